@@ -1,0 +1,1 @@
+"""Photoreal hair from strands and a reference photo."""

@@ -1,0 +1,91 @@
+"""Hair as flat arrays, in the layout of Blender's Curves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+
+MAX_POINTS = 50_000_000
+# Ribbons of the default radius, laid side by side, cover the groom's bounding box this many times.
+FULL_LAYERS = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Strands:
+    """Strands from root to tip, one after another. A smooth curve passes through each strand's points."""
+
+    points: Floats  # (P, 3)
+    counts: Ints  # (S,) points in each strand
+    radii: Floats | None = None  # (P,)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def starts(self) -> Ints:
+        """The index of each strand's root."""
+        return (np.cumsum(self.counts) - self.counts).astype(np.int32)
+
+    @property
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and the highest corner."""
+        # One axis at a time is ten times as fast as a reduction over rows.
+        return np.array([(axis.min(), axis.max()) for axis in self.points.T], np.float32).T
+
+    def select(self, indices: NDArray[np.integer]) -> "Strands":
+        """The strands at `indices`, in that order."""
+        counts = self.counts[indices]
+        shift = self.starts[indices] - (np.cumsum(counts) - counts)
+        kept = np.repeat(shift, counts) + np.arange(counts.sum())
+        return Strands(self.points.take(kept, axis=0), counts, None if self.radii is None else self.radii[kept])
+
+    def drawable(self) -> "Strands":
+        """Without the strands that have under two points, or a point that is not finite."""
+        good = self.counts >= 2
+        if not np.isfinite(self.points).all():
+            broken = np.flatnonzero(~np.isfinite(self.points).all(axis=1))
+            good[np.searchsorted(np.cumsum(self.counts), broken, side="right")] = False
+        return self if good.all() else self.select(np.flatnonzero(good))
+
+    def transformed(self, matrix: NDArray[np.floating]) -> "Strands":
+        """Moved by a 4 x 4 matrix; the radii follow its mean scale."""
+        linear = np.asarray(matrix[:3, :3], np.float32)
+        points = self.points @ linear.T + np.asarray(matrix[:3, 3], np.float32)
+        return Strands(points, self.counts, None if self.radii is None else self.radii * mean_scale(matrix))
+
+    def with_radii(self) -> "Strands":
+        """Strands that have no radii get tapered ones, just thick enough for the groom to look full."""
+        if self.radii is not None or not len(self):
+            return self
+        sample = self.select(np.arange(0, len(self), -(-len(self) // 2000)))
+        steps = np.linalg.norm(np.diff(sample.points, axis=0), axis=1)
+        length = (steps.sum(dtype=float) - steps[sample.starts[1:] - 1].sum(dtype=float)) * len(self) / len(sample)
+        x, y, z = np.ptp(self.bounds.astype(float), axis=0)
+        radius = FULL_LAYERS * (x * y + y * z + z * x) / max(length, 1e-30)
+        # A handful of guide curves is not meant to look like ropes.
+        radius = min(radius, max(x, y, z) / 500)
+        along = (np.arange(len(self.points)) - np.repeat(self.starts, self.counts)) / np.repeat(
+            np.maximum(self.counts - 1, 1), self.counts
+        )
+        return replace(self, radii=(radius * (1 - 0.8 * along**4)).astype(np.float32))
+
+
+def mean_scale(matrix: NDArray[np.floating]) -> float:
+    """How much a 4 x 4 matrix enlarges a thickness."""
+    return float(np.linalg.norm(matrix[:3, :3], axis=0).mean())
+
+
+def concatenate(parts: Sequence[Strands]) -> Strands:
+    """One set of strands; it has radii if all of the parts do."""
+    if len(parts) == 1:
+        return parts[0]
+    radii = [part.radii for part in parts if part.radii is not None]
+    return Strands(
+        np.concatenate([part.points for part in parts]),
+        np.concatenate([part.counts for part in parts]),
+        np.concatenate(radii) if len(radii) == len(parts) else None,
+    )
