@@ -1,0 +1,84 @@
+"""Eyebrows and eyelashes."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.interpolate import PchipInterpolator
+from scipy.spatial import KDTree
+
+from hairlight.core.strands import Strands, concatenate
+
+from .geometry import ramp, tapered_strands, unit
+from .heads import Head
+
+MIRROR = np.diag([-1.0, 1, 1, 1])
+# From the nose outward: the brow's middle line as X and Z from the eye's centre, and half of its thickness.
+BROW = PchipInterpolator(
+    [0, 0.15, 0.45, 0.68, 1],
+    [
+        (-0.0175, 0.0155, 0.0028),
+        (-0.011, 0.0172, 0.0033),
+        (0.002, 0.0203, 0.0028),
+        (0.012, 0.0212, 0.0022),
+        (0.0235, 0.0155, 0.0006),
+    ],
+)
+ALONG = np.linspace(0, 1, 5)[:, None]
+
+
+def grow_brows(head: Head, seed: int, hairs_per_side: int = 520) -> Strands:
+    """Hairs stand up beside the nose, then lie outward and meet along the brow's middle."""
+    rng = np.random.default_rng(seed)
+    position = rng.beta(1.1, 1.4, hairs_per_side)
+    rise = np.clip(rng.normal(0, 0.55, hairs_per_side), -1.3, 1.3)
+    line, slope = BROW(position), BROW(position, 1)
+    roots = head.eye_centre[[0, 2]] + line[:, :2] + np.outer(rise * line[:, 2] - 0.0007, [0, 1])
+    angle = np.arctan2(slope[:, 1], slope[:, 0]) + 0.2 + 0.9 * ramp(position, 0.25, 0) - 0.3 * rise
+    angle = (angle + rng.normal(0, 0.12, hairs_per_side))[:, None] - 0.4 * ALONG.T
+    length = rng.uniform(0.003, 0.006, (hairs_per_side, 1, 1))
+    flat = roots[:, None] + length * ALONG * np.stack([np.cos(angle), np.sin(angle)], axis=2)
+    curves = _onto_face(head, flat.reshape(-1, 2)).reshape(hairs_per_side, -1, 3)
+    curves[..., 1] -= 0.0002 + 0.0007 * np.sqrt(ALONG.T)
+    return _both_sides(tapered_strands(curves, rng.uniform(3e-5, 6e-5, hairs_per_side)))
+
+
+def brow_cover(head: Head, points: NDArray) -> NDArray:
+    """How much of a brow lies over each point of the skin, from 0 to 1."""
+    line = BROW(np.linspace(0, 1, 40))
+    x = np.abs(points[:, 0]) - head.eye_centre[0]
+    middle, half_thickness = (np.interp(x, line[:, 0], line[:, column]) for column in (1, 2))
+    ends = ramp(x, line[0, 0] - 0.002, line[0, 0] + 0.008) * ramp(x, line[-1, 0] + 0.003, line[-1, 0] - 0.005)
+    return ends * ramp(np.abs(points[:, 2] - middle), half_thickness + 0.0015, 0) * (points[:, 1] < 0.01)
+
+
+def grow_lashes(head: Head, seed: int) -> Strands:
+    rng = np.random.default_rng(seed)
+    upper = _lashes(head, head.upper_lid, count=150, length=0.0085, curl=1, radius=8e-5, rng=rng)
+    lower = _lashes(head, head.lower_lid, count=50, length=0.0042, curl=-1, radius=4e-5, rng=rng)
+    return _both_sides(concatenate([upper, lower]))
+
+
+def _lashes(
+    head: Head, lid: NDArray, count: int, length: float, curl: int, radius: float, rng: np.random.Generator
+) -> Strands:
+    """Lashes that fan out from a lid, longest toward its outer corner; `curl` is 1 for up and -1 for down."""
+    position = rng.beta(1.6, 1.1, count)
+    roots = PchipInterpolator(np.linspace(0, 1, len(lid)), lid)(position) + np.array([0, -0.0008, 0])
+    heading = unit(unit(roots - head.eye_centre) * [0.8, 1, 0] + [0.1, -0.4, 0] + rng.normal(0, 0.1, (count, 3)))
+    size = length * (0.45 + 0.55 * ramp(position, 0, 0.6)) * rng.uniform(0.65, 1, count)
+    shape = heading[:, None] * (ALONG - 0.2 * ALONG**2) + [0, 0, curl] * (0.6 * ALONG**2)
+    return tapered_strands(roots[:, None] + size[:, None, None] * shape, np.full(count, radius))
+
+
+def _onto_face(head: Head, flat: NDArray) -> NDArray:
+    """The points of the brow ridge that are at these X and Z, seen from the front."""
+    facing = (head.normals[:, 1] < -0.2) & (head.vertices[:, 1] < 0.02) & (head.vertices[:, 2] > 0.005)
+    outside_socket = np.linalg.norm(head.vertices - head.eye_centre, axis=1) > 1.2 * head.eye_radius
+    vertices, normals = head.vertices[facing & outside_socket], head.normals[facing & outside_socket]
+    nearest = KDTree(vertices[:, ::2]).query(flat)[1]
+    vertices, normals = vertices[nearest], normals[nearest]
+    y = vertices[:, 1] - ((flat - vertices[:, ::2]) * normals[:, ::2]).sum(axis=1) / normals[:, 1]
+    return np.column_stack([flat[:, 0], y, flat[:, 1]])
+
+
+def _both_sides(left: Strands) -> Strands:
+    return concatenate([left, left.transformed(MIRROR)])

@@ -1,0 +1,132 @@
+"""A bust as plain arrays: metres, Z up, the face toward -Y, and the origin between the eyes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from . import makehuman
+from .geometry import group_means, subdivide, vertex_normals
+
+BUST_BOTTOM = -0.31
+# Vertices of MakeHuman's left eyelash helpers that lie on the lids, from the nose outward.
+UPPER_LID = [14766, 14762, 14761, 14760, 14743, 14742, 14744, 14745, 14746, 14747, 14748]
+LOWER_LID = [14759, 14793, 14758, 14757, 14756, 14755, 14754, 14753, 14752, 14792, 14751]
+
+# A relaxed, friendly face; the bare base mesh looks stern.
+PORTRAIT_FEATURES = (
+    ("head/head-oval", 0.4),
+    ("eyes/*-eye-scale-incr", 0.55),
+    ("eyes/*-eye-height2-incr", 0.3),
+    ("eyes/*-eye-bag-decr", 0.5),
+    ("cheek/*-cheek-bones-incr", 0.3),
+    ("nose/nose-scale-horiz-decr", 0.2),
+    ("nose/nose-point-width-decr", 0.3),
+    ("mouth/mouth-scale-horiz-incr", 0.25),
+    ("mouth/mouth-upperlip-volume-incr", 0.3),
+    ("mouth/mouth-lowerlip-volume-incr", 0.3),
+    ("mouth/mouth-angles-up", 0.45),
+    ("expression/units/caucasian/mouth-corner-puller", 0.15),
+    ("chin/chin-width-decr", 0.2),
+    ("neck/neck-double-decr", 0.5),
+    ("ears/*-ear-wing-decr", 0.8),
+)
+
+
+@dataclass(frozen=True)
+class HeadShape:
+    """MakeHuman's sliders, each from 0 to 1. What is not African or Asian of the ancestry is European."""
+
+    masculinity: float = 0.0
+    age: float = 0.0  # from a young adult to old
+    african: float = 0.1
+    asian: float = 0.2
+    features: tuple[tuple[str, float], ...] = PORTRAIT_FEATURES  # further symmetric targets and their weights
+
+    def target_weights(self) -> dict[str, float]:
+        ancestries = {"african": self.african, "asian": self.asian, "caucasian": 1 - self.african - self.asian}
+        return {
+            f"macrodetails/{ancestry}-{sex}-{age}": ancestry_weight * sex_weight * age_weight
+            for ancestry, ancestry_weight in ancestries.items()
+            for sex, sex_weight in (("female", 1 - self.masculinity), ("male", self.masculinity))
+            for age, age_weight in (("young", 1 - self.age), ("old", self.age))
+        } | dict(self.features)
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """A smooth, symmetric quad mesh, open at the bottom. Landmarks are those of the left side, where X is positive."""
+
+    vertices: NDArray  # (V, 3)
+    quads: NDArray  # (Q, 4)
+    uvs: NDArray  # (Q, 4, 2)
+    lips: NDArray  # (V,) from 0 to 1
+    ears: NDArray  # (V,) from 0 to 1
+    eye_centre: NDArray  # (3,)
+    eye_radius: float
+    upper_lid: NDArray  # (N, 3) from the nose outward
+    lower_lid: NDArray  # (N, 3)
+
+    @cached_property
+    def normals(self) -> NDArray:
+        return vertex_normals(self.vertices, self.quads)
+
+    @cached_property
+    def skull_centre(self) -> NDArray:
+        """At eye level, halfway from the brow to the back of the head."""
+        depths = self.vertices[self.vertices[:, 2] > 0.01, 1]
+        return np.array([0, (depths.min() + depths.max()) / 2, 0], np.float32)
+
+    @cached_property
+    def skull_height(self) -> float:
+        """From the eyes to the top of the head."""
+        return float(self.vertices[:, 2].max())
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.vertices, balanced_tree=False, compact_nodes=False)
+
+    def height_above_skin(self, points: NDArray) -> tuple[NDArray, NDArray]:
+        """For (N, 3) points near the skin: their height over it, negative inside, and its normal there."""
+        nearest = self._tree.query(points)[1]
+        normals = self.normals[nearest]
+        return np.einsum("ij,ij->i", points - self.vertices[nearest], normals), normals
+
+
+def make_head(shape: HeadShape | None = None, subdivisions: int = 2) -> Head:
+    """The bust of that shape; without one, the demo's."""
+    base = makehuman.base_mesh()
+    figure = makehuman.shaped_vertices((shape or HeadShape()).target_weights())
+    eyeball = np.unique(base.groups["helper-l-eye"][..., 0])
+    figure -= figure[eyeball].mean(axis=0) * [0, 1, 1]
+
+    body = base.groups["body"]
+    vertices, quads, uvs = _above(figure, body[..., 0], base.uvs[body[..., 1]], BUST_BOTTOM - 0.03)
+    for _ in range(subdivisions):
+        vertices, quads, uvs = subdivide(vertices, quads, uvs)
+    vertices, quads, uvs = _above(vertices, quads, uvs, BUST_BOTTOM)
+    vertices[:, 2] = np.maximum(vertices[:, 2], BUST_BOTTOM)
+
+    def region(name: str) -> NDArray:
+        return group_means(makehuman.sample_mask(name, uvs.reshape(-1, 2)), quads.ravel())
+
+    return Head(
+        vertices=vertices.astype(np.float32),
+        quads=quads.astype(np.int32),
+        uvs=uvs.astype(np.float32),
+        lips=region("lips"),
+        ears=region("ears"),
+        eye_centre=figure[eyeball].mean(axis=0),
+        eye_radius=0.48 * float(np.ptp(figure[eyeball, 0])),
+        upper_lid=figure[UPPER_LID],
+        lower_lid=figure[LOWER_LID],
+    )
+
+
+def _above(vertices: NDArray, quads: NDArray, uvs: NDArray, level: float) -> tuple[NDArray, NDArray, NDArray]:
+    """The quads that reach over a level, and only their vertices."""
+    kept = (vertices[quads, 2] > level).any(axis=1)
+    used, renumbered = np.unique(quads[kept].ravel(), return_inverse=True)
+    return vertices[used], renumbered.reshape(-1, 4), uvs[kept]

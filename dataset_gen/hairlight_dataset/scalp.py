@@ -1,0 +1,163 @@
+"""Grow a hairstyle: comb it, gather it into locks, wave it, cut it, and let some strands stray."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from hairlight.core.strands import Strands, concatenate
+
+from .combing import comb, parting_offset
+from .envelope import Envelope
+from .geometry import across, group_means, lengths, ramp, sample_curves, smooth_noise, tapered_strands, unit
+from .hairline import FADE, azimuth, scatter_roots
+from .heads import Head
+from .styles import HairStyle
+
+POINTS = 24
+BABY_POINTS = 8
+# Strands bend most at the root, so their points are closer there.
+SPACING_POWER = 1.25
+LOCKS, CLUMPS, WISPS = 90, 520, 3000
+SKIN_CLEARANCE = 0.0006
+CLOTHES_CLEARANCE = 0.006
+
+
+def grow_hair(head: Head, style: HairStyle, seed: int) -> Strands:
+    """The same head, style and seed always give the same hair."""
+    rng = np.random.default_rng(seed)
+    envelope = Envelope(head)
+    roots = scatter_roots(head, style.strands, rng)
+    zigzag = 0.0008 * np.sin(170 * roots.points[:, 1]) + rng.normal(0, 0.0005, style.strands)
+    sides = np.where(parting_offset(head, style, roots.points) > zigzag, 1, -1).astype(np.float32)
+    along = np.linspace(0, 1, 32, dtype=np.float32)
+    combed = comb(head, envelope, style, roots, sides, along**SPACING_POWER)
+
+    is_baby = rng.random(style.strands) < 0.5 * ramp(roots.depths, FADE, 0)
+    babies = _baby_hairs(combed[is_baby], rng)
+    curves, sides = combed[~is_baby], sides[~is_baby]
+
+    locks, clumps, wisps = (_gather(curves, sides, count, rng) for count in (LOCKS, CLUMPS, WISPS))
+    # Each level lies wholly within the one above, so that no clump is torn between two locks.
+    clumps = _nest(clumps, wisps)
+    locks = _nest(locks, clumps)
+    reach = _cut(head, style, curves, locks, clumps, rng)
+    to_tip = np.minimum(along / reach[:, None], 1)
+    for groups, grip, wander in ((wisps, 0.75, 0.0005), (clumps, 0.7, 0.0014), (locks, 0.55, 0.002)):
+        curves = _clump(curves, groups, to_tip, style.clumping * grip, wander, rng)
+    curves = curves + _waves(head, envelope, style, curves, locks, clumps, rng)
+    thinning = 1 - 0.5 * rng.beta(0.8, 9, len(curves))
+    curves = sample_curves(curves, (reach * thinning)[:, None] * np.linspace(0, 1, POINTS))
+    curves, is_flyaway = _stray(envelope, style, curves, rng)
+
+    radii = style.radius * rng.uniform(0.85, 1.2, len(curves)) * np.where(is_flyaway, 0.6, 1)
+    return concatenate(
+        [
+            tapered_strands(_keep_outside(head, envelope, curves), radii),
+            tapered_strands(_keep_outside(head, envelope, babies), np.full(len(babies), 0.5 * style.radius)),
+        ]
+    )
+
+
+def _gather(curves: NDArray, sides: NDArray, count: int, rng: np.random.Generator) -> NDArray:
+    """Number groups of strands that start near each other and fall the same way."""
+    features = np.column_stack([curves[:, 0], 0.7 * curves[:, 12], 0.6 * curves[:, -1, :2], 0.01 * sides])
+    leaders = features[rng.choice(len(curves), min(count, len(curves)), replace=False)]
+    return np.unique(KDTree(leaders).query(features, eps=0.5)[1], return_inverse=True)[1]
+
+
+def _nest(coarse: NDArray, fine: NDArray) -> NDArray:
+    """Move all strands of each fine group to the coarse group of its first strand."""
+    first = np.unique(fine, return_index=True)[1]
+    return np.unique(coarse[first][fine], return_inverse=True)[1]
+
+
+def _per_group(groups: NDArray, low: float, high: float, rng: np.random.Generator) -> NDArray:
+    """(strands, 1): one random value for each group."""
+    return rng.uniform(low, high, groups.max() + 1).astype(np.float32)[groups, None]
+
+
+def _cut(
+    head: Head, style: HairStyle, curves: NDArray, locks: NDArray, clumps: NDArray, rng: np.random.Generator
+) -> NDArray:
+    """The share of each curve to keep: the top layer and the locks beside the face end highest."""
+    middles = group_means(curves, locks)[locks]
+    on_top = ramp(middles[:, 0, 2], 0.0, 0.1)[:, None]
+    by_face = ramp(np.abs(azimuth(head, middles[:, 16])), 1.3, 0.8)[:, None]
+    shorter = on_top * _per_group(locks, 0.1, 0.8, rng) + by_face * _per_group(locks, 0, 0.5, rng)
+    level = style.layers * (shorter + _per_group(clumps, 0, 0.25, rng)) - style.length
+    drop = np.maximum(-np.diff(curves[..., 2]), 1e-4)
+    return np.clip((curves[:, :-1, 2] - level) / drop, 0, 1).mean(axis=1).clip(0.15, 1)
+
+
+def _clump(
+    curves: NDArray, groups: NDArray, to_tip: NDArray, grip: float, wander: float, rng: np.random.Generator
+) -> NDArray:
+    """Draw each group toward its middle, most at the tips, and let it wander as one."""
+    middles = group_means(curves, groups)
+    tangents = unit(np.gradient(middles, axis=1))[groups]
+    strength = grip * _per_group(groups, 0.6, 1.25, rng) * rng.beta(6, 1, (len(curves), 1)).astype(np.float32)
+    free = ramp(to_tip, 0, 0.25)
+    pull = strength * (0.4 * free + 0.6 * to_tip**2)
+    drift = wander * smooth_noise(rng, len(middles), curves.shape[1], 7)[groups]
+    return curves + across((middles[groups] - curves) * pull[..., None] + drift * free[..., None], tangents)
+
+
+def _waves(
+    head: Head,
+    envelope: Envelope,
+    style: HairStyle,
+    curves: NDArray,
+    locks: NDArray,
+    clumps: NDArray,
+    rng: np.random.Generator,
+) -> NDArray:
+    """Offsets along flattened coils that turn away from the face, nearly in step from one lock to the next."""
+    around = azimuth(head, group_means(curves[:, 18], locks))[locks, None]
+    middles = group_means(curves, locks)
+    outward = unit((middles - head.skull_centre) * np.float32([1, 1, 0]))[locks]
+    sideways = np.sign(around)[..., None] * outward[..., [1, 0, 2]] * np.float32([-1, 1, 0])
+    z = curves[..., 2]
+    turns = -z / (style.wave_length * _per_group(locks, 0.9, 1.15, rng)) + 0.12 * np.sin(3 * around)
+    phase = 2 * np.pi * (turns + _per_group(locks, -0.13, 0.13, rng) + _per_group(clumps, -0.05, 0.05, rng))
+    size = style.wave_height * _per_group(locks, 0.7, 1.3, rng) * ramp(z, 0.075, -0.09)
+    size *= ramp(curves[:, :1, 2] - z, 0, 0.06)
+    body = _per_group(locks, 0, 1.2, rng)
+    return (sideways * np.sin(phase)[..., None] + outward * (body + 0.7 * np.cos(phase))[..., None]) * size[..., None]
+
+
+def _stray(envelope: Envelope, style: HairStyle, curves: NDArray, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+    """Frizz every strand a little, and let a few lift off and end early. Also says which those are."""
+    count = len(curves)
+    along = np.linspace(0, 1, POINTS, dtype=np.float32)[:, None]
+    frizz = style.frizz * rng.lognormal(-0.3, 0.8, (count, 1, 1)).astype(np.float32)
+    curves = curves + smooth_noise(rng, count, POINTS, 8) * frizz * np.sqrt(along)
+
+    # Strays at the front would hang over the eyes.
+    is_flyaway = (rng.random(count) < style.flyaways) & (curves[:, :, 1].min(axis=1) > 0.005)
+    count = int(is_flyaway.sum())
+    loose = sample_curves(curves[is_flyaway], rng.uniform(0.25, 1, (count, 1)) * along.T)
+    lift = envelope.measure(loose)[1] * rng.uniform(0.003, 0.018, (count, 1, 1)) * along
+    curves[is_flyaway] = loose + lift + 0.004 * smooth_noise(rng, count, POINTS, 5) * along
+    return curves, is_flyaway
+
+
+def _baby_hairs(curves: NDArray, rng: np.random.Generator) -> NDArray:
+    """Short, fine and unruly versions of combed curves, to soften the hairline."""
+    along = np.linspace(0, 1, BABY_POINTS)
+    full_length = lengths(np.diff(curves, axis=1)).sum(axis=1, keepdims=True)
+    short = sample_curves(curves, (rng.uniform(0.008, 0.03, full_length.shape) / full_length * along) ** 0.8)
+    return short + 0.0016 * smooth_noise(rng, len(short), BABY_POINTS, 3) * along[:, None]
+
+
+def _keep_outside(head: Head, envelope: Envelope, curves: NDArray) -> NDArray:
+    """Push every point but the roots out of the skin, and out of the clothes below the neck."""
+    points = curves[:, 1:].reshape(-1, 3)
+    clearance = SKIN_CLEARANCE + CLOTHES_CLEARANCE * ramp(points[:, 2], -0.09, -0.13)
+    near = np.flatnonzero(envelope.measure(points)[0] < clearance + 0.002)
+    # In a fold, the way out of one wall can lead into another.
+    for _ in range(4):
+        height, normals = head.height_above_skin(points[near])
+        shortfall = clearance[near] - height
+        points[near] += normals * np.maximum(shortfall, 0)[:, None]
+        near = near[shortfall > SKIN_CLEARANCE / 2]
+    return np.concatenate([curves[:, :1], points.reshape(len(curves), curves.shape[1] - 1, 3)], axis=1)
