@@ -13,7 +13,7 @@ DIRECTIONS = dict(zip(AXES, np.vstack([np.eye(3), -np.eye(3)]), strict=True))
 
 # Head starts for the usual conventions. Clear evidence is worth about 1.
 USUAL_UP = {"Y": 0.25, "Z": 0.26}
-USUAL_FRONT = {("Y", "Z"): 0.06, ("Z", "-Y"): 0.06}
+USUAL_FRONT = {("Y", "Z"): 0.2, ("Z", "-Y"): 0.2}
 SAMPLE_STRANDS = 2000
 
 SCALP_METRES = 0.19  # from brow to nape
@@ -42,6 +42,9 @@ def guess_axes(strands: Strands, up: str | None = None, front: str | None = None
     if normals is not None:
         # Short hair stands out from the head whichever way is down; only its lean is evidence.
         headings -= normals * np.maximum((headings * normals).sum(axis=1, keepdims=True), 0)
+        # The shorter it is beside the head, the more that lean is the comb's rather than gravity's.
+        reach = np.linalg.norm(tips - roots, axis=1, keepdims=True) / np.ptp(roots, axis=0).max()
+        headings *= np.clip(1.5 * reach, 0.6, 1)
     fall = _mean(headings)
     cap = None if normals is None else _mean(normals)
 
@@ -52,7 +55,7 @@ def guess_axes(strands: Strands, up: str | None = None, front: str | None = None
             # With no head, strands may hang like a curtain or stand like grass.
             return usual + abs(fall @ upward)
         # A scalp covers the top and the back of the head; a beard, which is rarer, the opposite side.
-        scalp = cap @ (upward - 0.8 * forward)
+        scalp = cap @ (upward - 0.7 * forward)
         lopsided = abs(cap @ np.cross(upward, forward))
         return usual - fall @ upward + max(scalp, -0.6 * scalp) - lopsided
 

@@ -12,11 +12,11 @@ NOT_CHAINS = "its edges branch or form loops, so they are not hair strands"
 
 def chain_edges(first: Indices, second: Indices) -> tuple[Indices, Indices]:
     """The vertices of all chains, one chain after another, and the number in each."""
-    if not (np.abs(second - first) == 1).all():
+    if (second != first + 1).any():
         return _chain_shuffled(np.column_stack([first, second]).ravel())
-    # linked[v + 1] says that v is joined to v + 1.
-    linked = np.zeros(max(first.max(), second.max()) + 2, bool)
-    linked[np.maximum(first, second)] = True
+    # Most files list each strand's vertices in order. linked[v + 1] says that v is joined to v + 1.
+    linked = np.zeros(second.max() + 2, bool)
+    linked[second] = True
     before, after = linked[:-1], linked[1:]
     return np.flatnonzero(before | after), np.flatnonzero(before & ~after) - np.flatnonzero(after & ~before) + 1
 

@@ -67,7 +67,8 @@ def _read_yuksel(file: BinaryIO) -> Strands:
     if not flags & HAS_POINTS:
         raise HairlightError("its header says that it stores no points")
     limit_points(max(point_count, strand_count))
-    require_bytes(file, point_count * sum(size for flag, size in BYTES_A_POINT.items() if flags & flag))
+    point_bytes = sum(size for flag, size in BYTES_A_POINT.items() if flags & flag)
+    require_bytes(file, point_count * point_bytes + (2 * strand_count if flags & HAS_SEGMENTS else 0))
     if flags & HAS_SEGMENTS:
         counts = read_array(file, "<u2", strand_count).astype(np.int32) + 1
         _check_total(int(counts.sum(dtype=np.int64)), point_count)
