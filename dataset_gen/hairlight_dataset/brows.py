@@ -15,11 +15,11 @@ MIRROR = np.diag([-1.0, 1, 1, 1])
 BROW = PchipInterpolator(
     [0, 0.15, 0.45, 0.68, 1],
     [
-        (-0.0175, 0.0155, 0.0028),
+        (-0.0175, 0.016, 0.0028),
         (-0.011, 0.0172, 0.0033),
-        (0.002, 0.0203, 0.0028),
-        (0.012, 0.0212, 0.0022),
-        (0.0235, 0.0155, 0.0006),
+        (0.002, 0.0195, 0.003),
+        (0.012, 0.0202, 0.0024),
+        (0.022, 0.016, 0.0006),
     ],
 )
 ALONG = np.linspace(0, 1, 5)[:, None]
@@ -52,7 +52,7 @@ def brow_cover(head: Head, points: NDArray) -> NDArray:
 
 def grow_lashes(head: Head, seed: int) -> Strands:
     rng = np.random.default_rng(seed)
-    upper = _lashes(head, head.upper_lid, count=150, length=0.0085, curl=1, radius=8e-5, rng=rng)
+    upper = _lashes(head, head.upper_lid, count=190, length=0.0085, curl=1, radius=9e-5, rng=rng)
     lower = _lashes(head, head.lower_lid, count=50, length=0.0042, curl=-1, radius=4e-5, rng=rng)
     return _both_sides(concatenate([upper, lower]))
 
@@ -62,10 +62,10 @@ def _lashes(
 ) -> Strands:
     """Lashes that fan out from a lid, longest toward its outer corner; `curl` is 1 for up and -1 for down."""
     position = rng.beta(1.6, 1.1, count)
-    roots = PchipInterpolator(np.linspace(0, 1, len(lid)), lid)(position) + np.array([0, -0.0008, 0])
+    roots = PchipInterpolator(np.linspace(0, 1, len(lid)), lid)(position)
     heading = unit(unit(roots - head.eye_centre) * [0.8, 1, 0] + [0.1, -0.4, 0] + rng.normal(0, 0.1, (count, 3)))
     size = length * (0.45 + 0.55 * ramp(position, 0, 0.6)) * rng.uniform(0.65, 1, count)
-    shape = heading[:, None] * (ALONG - 0.2 * ALONG**2) + [0, 0, curl] * (0.6 * ALONG**2)
+    shape = heading[:, None] * (ALONG - 0.2 * ALONG**2) + np.array([0, 0, 0.6 * curl]) * ALONG**2
     return tapered_strands(roots[:, None] + size[:, None, None] * shape, np.full(count, radius))
 
 

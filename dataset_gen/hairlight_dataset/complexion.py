@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
 
 from .brows import brow_cover
@@ -10,9 +11,9 @@ from .geometry import lengths, ramp
 from .hairline import scalp_depth
 from .heads import Head
 
-SKIN = (0.6, 0.36, 0.255)
+SKIN = (0.6, 0.37, 0.265)
 BLUSH = (0.6, 0.24, 0.19)
-LIPS = (0.47, 0.125, 0.115)
+LIPS = (0.44, 0.12, 0.115)
 EYELID = (0.33, 0.165, 0.125)
 LASH_LINE = (0.025, 0.014, 0.012)
 BROW = (0.13, 0.075, 0.05)
@@ -20,12 +21,12 @@ SCALP = (0.2, 0.125, 0.09)
 # From the middle of the pupil outward, by the distance from the eye's axis as a share of its radius.
 EYE_RINGS = [
     (0.0, (0.002, 0.002, 0.002)),
-    (0.14, (0.002, 0.002, 0.002)),
-    (0.17, (0.13, 0.065, 0.02)),
-    (0.25, (0.12, 0.115, 0.05)),
-    (0.34, (0.065, 0.095, 0.065)),
-    (0.395, (0.012, 0.016, 0.016)),
-    (0.435, (0.6, 0.58, 0.57)),
+    (0.155, (0.002, 0.002, 0.002)),
+    (0.185, (0.13, 0.065, 0.02)),
+    (0.27, (0.12, 0.115, 0.05)),
+    (0.365, (0.065, 0.095, 0.065)),
+    (0.42, (0.012, 0.016, 0.016)),
+    (0.46, (0.6, 0.58, 0.57)),
     (0.7, (0.68, 0.62, 0.59)),
     (1.0, (0.58, 0.34, 0.3)),
 ]
@@ -42,14 +43,17 @@ def skin_colors(head: Head) -> NDArray:
         line = PchipInterpolator(np.linspace(0, 1, len(lid)), lid)(np.linspace(0, 1, 60))
         return ramp(KDTree(line).query(points, distance_upper_bound=end)[0], end, start)
 
+    grain = gaussian_filter(np.random.default_rng(0).standard_normal((48, 48, 48)), 0.8, mode="wrap")
+    mottling = ramp(map_coordinates(grain, head.vertices.T / 0.002, order=1, mode="grid-wrap"), -0.5, 0.9)
     layers = [
-        (BLUSH, 0.6 * around(head.eye_centre + np.array([0.014, -0.01, -0.031]), 0.021)),
+        (BLUSH, 0.5 * around(head.eye_centre + np.array([0.014, -0.01, -0.031]), 0.021)),
         (BLUSH, 0.4 * around(points[points[:, 1].argmin()], 0.014)),
         (BLUSH, 0.5 * head.ears),
-        (LIPS, 0.9 * head.lips),
+        (BLUSH, 0.3 * mottling),
+        (LIPS, 0.9 * head.lips**1.5),
         (EYELID, 0.75 * near_lid(head.upper_lid, 0.002, 0.011)),
         (EYELID, 0.6 * near_lid(head.lower_lid, 0.001, 0.004)),
-        (LASH_LINE, 0.95 * near_lid(head.upper_lid, 0.0015, 0.003)),
+        (LASH_LINE, 0.95 * near_lid(head.upper_lid, 0.001, 0.0026)),
         (BROW, 0.55 * brow_cover(head, points)),
         (SCALP, ramp(scalp_depth(head, points), -0.002, 0.016) * (1 - head.ears)),
     ]
@@ -68,4 +72,4 @@ def eye_colors(directions: NDArray, seed: int) -> NDArray:
     colors = np.column_stack([np.interp(from_axis, stops, channel) for channel in channels])
     spokes = np.random.default_rng(seed).uniform(-0.45, 0.45, 64)
     fibres = np.interp(np.arctan2(y, x), np.linspace(-np.pi, np.pi, len(spokes)), spokes)
-    return colors * (1 + fibres * ramp(from_axis, 0.4, 0.33))[:, None]
+    return colors * (1 + fibres * ramp(from_axis, 0.42, 0.35))[:, None]

@@ -9,24 +9,24 @@ from .heads import Head
 
 CELL = 0.006
 MARGIN = 0.06
-EAR_PADDING = 0.007
 
 
 class Envelope:
-    """A blurred signed distance to the bust, on a grid. The ears are padded so that hair bridges their folds."""
+    """A blurred signed distance to the bust, on a grid. A broad swelling hides the ears, so hair flows over them."""
 
     def __init__(self, head: Head) -> None:
         self._corner = head.vertices.min(axis=0) - MARGIN
         self._shape = np.ceil((np.ptp(head.vertices, axis=0) + 2 * MARGIN) / CELL).astype(int)
         owners = np.full(self._shape, -1)
-        owners[tuple(self._cells(head.vertices).T)] = np.arange(len(head.vertices))
+        without_ears = np.flatnonzero(head.ears < 0.01)
+        owners[tuple(self._cells(head.vertices[without_ears]).T)] = without_ears
         nearest = owners[tuple(distance_transform_edt(owners < 0, return_distances=False, return_indices=True))]
-        centres = np.stack(np.indices(self._shape, np.float32), axis=-1) * CELL + self._corner
+        centres = np.moveaxis(np.indices(self._shape, np.float32), 0, -1) * CELL + self._corner
         offsets = centres - head.vertices[nearest]
         height, reach = np.einsum("...i,...i->...", offsets, head.normals[nearest]), lengths(offsets)
         # Close by, the tangent plane says more than the distance to one vertex.
         distance = np.where(reach < 2 * CELL, height, np.copysign(reach, height))
-        distance = np.where(head.ears[nearest] > 0.5, reach - EAR_PADDING, distance)
+        distance = np.minimum(distance, _distance_to_swelling(head, centres))
         distance = gaussian_filter(distance, 1.0, mode="nearest")
         normals = unit(np.stack(np.gradient(gaussian_filter(distance, 1.0, mode="nearest")), axis=-1))
         plane_offsets = distance - np.einsum("...i,...i->...", normals, centres)
@@ -41,3 +41,11 @@ class Envelope:
 
     def _cells(self, points: NDArray) -> NDArray:
         return ((points - self._corner) / CELL + 0.5).astype(np.int32)
+
+
+def _distance_to_swelling(head: Head, points: NDArray) -> NDArray:
+    """Roughly, to an ellipsoid that reaches from ear to ear."""
+    ears = head.vertices[head.ears > 0.5]
+    radii = ears[:, 0].max() * np.array([1.02, 0.72, 1.1])
+    offsets = points - ears.mean(axis=0)
+    return lengths(offsets) * (1 - 1 / np.maximum(lengths(offsets / radii), 1e-6))

@@ -8,29 +8,39 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from . import makehuman
-from .geometry import group_means, subdivide, vertex_normals
+from .geometry import group_means, ramp, subdivide, vertex_normals
 
 BUST_BOTTOM = -0.31
+ARM_DROP = 0.45  # radians
 # Vertices of MakeHuman's left eyelash helpers that lie on the lids, from the nose outward.
-UPPER_LID = [14766, 14762, 14761, 14760, 14743, 14742, 14744, 14745, 14746, 14747, 14748]
-LOWER_LID = [14759, 14793, 14758, 14757, 14756, 14755, 14754, 14753, 14752, 14792, 14751]
+UPPER_LID = [14769, 14773, 14774, 14775, 14794, 14795, 14791, 14790, 14789, 14788, 14787]
+LOWER_LID = [14776, 14767, 14777, 14778, 14779, 14780, 14781, 14782, 14783, 14768, 14784]
 
 # A relaxed, friendly face; the bare base mesh looks stern.
 PORTRAIT_FEATURES = (
     ("head/head-oval", 0.4),
+    ("head/head-fat-decr", 0.35),
+    ("head/head-invertedtriangular", 0.2),
+    ("chin/chin-height-decr", 0.15),
+    ("nose/nose-point-up", 0.15),
     ("eyes/*-eye-scale-incr", 0.55),
-    ("eyes/*-eye-height2-incr", 0.3),
+    ("eyes/*-eye-height2-incr", 0.35),
     ("eyes/*-eye-bag-decr", 0.5),
-    ("cheek/*-cheek-bones-incr", 0.3),
+    ("cheek/*-cheek-bones-incr", 0.15),
     ("nose/nose-scale-horiz-decr", 0.2),
     ("nose/nose-point-width-decr", 0.3),
     ("mouth/mouth-scale-horiz-incr", 0.25),
     ("mouth/mouth-upperlip-volume-incr", 0.3),
     ("mouth/mouth-lowerlip-volume-incr", 0.3),
-    ("mouth/mouth-angles-up", 0.45),
-    ("expression/units/caucasian/mouth-corner-puller", 0.15),
+    ("mouth/mouth-angles-up", 0.6),
+    ("expression/units/caucasian/mouth-corner-puller", 0.2),
+    ("expression/units/caucasian/mouth-compression", 0.06),
     ("chin/chin-width-decr", 0.2),
     ("neck/neck-double-decr", 0.5),
+    ("neck/neck-scale-horiz-decr", 0.25),
+    ("arms/*-upperarm-shoulder-muscle-decr", 0.6),
+    ("torso/measure-shoulder-dist-decr", 0.3),
+    ("breast/nipple-point-decr", 1.0),
     ("ears/*-ear-wing-decr", 0.8),
 )
 
@@ -94,6 +104,15 @@ class Head:
         normals = self.normals[nearest]
         return np.einsum("ij,ij->i", points - self.vertices[nearest], normals), normals
 
+    def uvs_at(self, points: NDArray) -> NDArray:
+        """The UV positions of (N, 3) points on the skin, taking each quad for a parallelogram."""
+        centres = self.vertices[self.quads].mean(axis=1)
+        nearest = KDTree(centres, balanced_tree=False).query(points)[1]
+        corners_to_axes = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]], np.float32) / 2
+        axes, uvs = corners_to_axes @ self.vertices[self.quads[nearest]], self.uvs[nearest]
+        within = np.linalg.solve(axes @ axes.transpose(0, 2, 1), axes @ (points - centres[nearest])[..., None])
+        return uvs.mean(axis=1) + (within.clip(-0.49, 0.49) * (corners_to_axes @ uvs)).sum(axis=1)
+
 
 def make_head(shape: HeadShape | None = None, subdivisions: int = 2) -> Head:
     """The bust of that shape; without one, the demo's."""
@@ -101,6 +120,8 @@ def make_head(shape: HeadShape | None = None, subdivisions: int = 2) -> Head:
     figure = makehuman.shaped_vertices((shape or HeadShape()).target_weights())
     eyeball = np.unique(base.groups["helper-l-eye"][..., 0])
     figure -= figure[eyeball].mean(axis=0) * [0, 1, 1]
+
+    figure = _lower_arms(figure, figure[np.unique(base.groups["joint-l-shoulder"][..., 0])].mean(axis=0))
 
     body = base.groups["body"]
     vertices, quads, uvs = _above(figure, body[..., 0], base.uvs[body[..., 1]], BUST_BOTTOM - 0.03)
@@ -123,6 +144,16 @@ def make_head(shape: HeadShape | None = None, subdivisions: int = 2) -> Head:
         upper_lid=figure[UPPER_LID],
         lower_lid=figure[LOWER_LID],
     )
+
+
+def _lower_arms(figure: NDArray, shoulder: NDArray) -> NDArray:
+    """The base mesh holds its arms out; bend them down about the shoulder joints."""
+    x, z = np.abs(figure[:, 0]) - shoulder[0], figure[:, 2] - shoulder[2]
+    angle = ARM_DROP * ramp(x + 0.2 * np.minimum(z, 0), -0.035, 0.05)
+    lowered = figure.copy()
+    lowered[:, 0] = np.sign(figure[:, 0]) * (shoulder[0] + x * np.cos(angle) + z * np.sin(angle))
+    lowered[:, 2] = shoulder[2] + z * np.cos(angle) - x * np.sin(angle)
+    return lowered
 
 
 def _above(vertices: NDArray, quads: NDArray, uvs: NDArray, level: float) -> tuple[NDArray, NDArray, NDArray]:

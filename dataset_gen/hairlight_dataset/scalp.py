@@ -17,7 +17,7 @@ POINTS = 24
 BABY_POINTS = 8
 # Strands bend most at the root, so their points are closer there.
 SPACING_POWER = 1.25
-LOCKS, CLUMPS, WISPS = 90, 520, 3000
+LOCKS, CLUMPS, WISPS = 120, 450, 3000
 SKIN_CLEARANCE = 0.0006
 CLOTHES_CLEARANCE = 0.006
 
@@ -32,24 +32,25 @@ def grow_hair(head: Head, style: HairStyle, seed: int) -> Strands:
     along = np.linspace(0, 1, 32, dtype=np.float32)
     combed = comb(head, envelope, style, roots, sides, along**SPACING_POWER)
 
-    is_baby = rng.random(style.strands) < 0.5 * ramp(roots.depths, FADE, 0)
+    is_baby = rng.random(style.strands) < 0.6 * ramp(roots.depths, 1.3 * FADE, 0)
     babies = _baby_hairs(combed[is_baby], rng)
-    curves, sides = combed[~is_baby], sides[~is_baby]
+    curves = combed[~is_baby]
 
-    locks, clumps, wisps = (_gather(curves, sides, count, rng) for count in (LOCKS, CLUMPS, WISPS))
+    locks, clumps, wisps = (_gather(curves, count, rng) for count in (LOCKS, CLUMPS, WISPS))
     # Each level lies wholly within the one above, so that no clump is torn between two locks.
     clumps = _nest(clumps, wisps)
     locks = _nest(locks, clumps)
     reach = _cut(head, style, curves, locks, clumps, rng)
     to_tip = np.minimum(along / reach[:, None], 1)
-    for groups, grip, wander in ((wisps, 0.75, 0.0005), (clumps, 0.7, 0.0014), (locks, 0.55, 0.002)):
+    for groups, grip, wander in ((wisps, 0.6, 0.0006), (clumps, 0.72, 0.0013), (locks, 0.58, 0.0018)):
         curves = _clump(curves, groups, to_tip, style.clumping * grip, wander, rng)
+    curves = curves + _relief(envelope, style, curves, locks, clumps, rng)
     curves = curves + _waves(head, envelope, style, curves, locks, clumps, rng)
-    thinning = 1 - 0.5 * rng.beta(0.8, 9, len(curves))
+    thinning = 1 - 0.5 * rng.beta(0.9, 7, len(curves))
     curves = sample_curves(curves, (reach * thinning)[:, None] * np.linspace(0, 1, POINTS))
     curves, is_flyaway = _stray(envelope, style, curves, rng)
 
-    radii = style.radius * rng.uniform(0.85, 1.2, len(curves)) * np.where(is_flyaway, 0.6, 1)
+    radii = style.radius * rng.uniform(0.85, 1.2, len(curves)) * np.where(is_flyaway, 0.7, 1)
     return concatenate(
         [
             tapered_strands(_keep_outside(head, envelope, curves), radii),
@@ -58,9 +59,9 @@ def grow_hair(head: Head, style: HairStyle, seed: int) -> Strands:
     )
 
 
-def _gather(curves: NDArray, sides: NDArray, count: int, rng: np.random.Generator) -> NDArray:
+def _gather(curves: NDArray, count: int, rng: np.random.Generator) -> NDArray:
     """Number groups of strands that start near each other and fall the same way."""
-    features = np.column_stack([curves[:, 0], 0.7 * curves[:, 12], 0.6 * curves[:, -1, :2], 0.01 * sides])
+    features = np.column_stack([curves[:, 0], 0.8 * curves[:, 12], 0.7 * curves[:, -1, :2]])
     leaders = features[rng.choice(len(curves), min(count, len(curves)), replace=False)]
     return np.unique(KDTree(leaders).query(features, eps=0.5)[1], return_inverse=True)[1]
 
@@ -95,11 +96,20 @@ def _clump(
     """Draw each group toward its middle, most at the tips, and let it wander as one."""
     middles = group_means(curves, groups)
     tangents = unit(np.gradient(middles, axis=1))[groups]
-    strength = grip * _per_group(groups, 0.6, 1.25, rng) * rng.beta(6, 1, (len(curves), 1)).astype(np.float32)
-    free = ramp(to_tip, 0, 0.25)
-    pull = strength * (0.4 * free + 0.6 * to_tip**2)
-    drift = wander * smooth_noise(rng, len(middles), curves.shape[1], 7)[groups]
+    strength = grip * _per_group(groups, 0.6, 1.25, rng) * rng.beta(3, 0.7, (len(curves), 1)).astype(np.float32)
+    free = ramp(to_tip, 0, 0.18)
+    pull = strength * (0.5 * free + 0.5 * to_tip**2)
+    drift = wander * smooth_noise(rng, len(middles), curves.shape[1], 6)[groups]
     return curves + across((middles[groups] - curves) * pull[..., None] + drift * free[..., None], tangents)
+
+
+def _relief(
+    envelope: Envelope, style: HairStyle, curves: NDArray, locks: NDArray, clumps: NDArray, rng: np.random.Generator
+) -> NDArray:
+    """Offsets that raise some locks and clumps over their neighbours, so the top is not one smooth shell."""
+    height = style.volume * (0.6 * _per_group(locks, 0, 1, rng) ** 2 + 0.65 * _per_group(clumps, 0, 1, rng) ** 4)
+    outward = envelope.measure(group_means(curves, clumps))[1][clumps]
+    return outward * (height * ramp(lengths(curves - curves[:, :1]), 0, 0.06))[..., None]
 
 
 def _waves(
@@ -111,18 +121,19 @@ def _waves(
     clumps: NDArray,
     rng: np.random.Generator,
 ) -> NDArray:
-    """Offsets along flattened coils that turn away from the face, nearly in step from one lock to the next."""
-    around = azimuth(head, group_means(curves[:, 18], locks))[locks, None]
+    """Offsets along flattened coils, nearly in step from one lock to the next."""
     middles = group_means(curves, locks)
-    outward = unit((middles - head.skull_centre) * np.float32([1, 1, 0]))[locks]
-    sideways = np.sign(around)[..., None] * outward[..., [1, 0, 2]] * np.float32([-1, 1, 0])
+    around = azimuth(head, middles[:, 18])[locks, None] % (2 * np.pi)
+    outward = unit((middles - head.skull_centre) * np.array([1, 1, 0], np.float32))
+    outward, sideways = outward[locks], np.cross(outward, np.array([0, 0, 1], np.float32))[locks]
     z = curves[..., 2]
-    turns = -z / (style.wave_length * _per_group(locks, 0.9, 1.15, rng)) + 0.12 * np.sin(3 * around)
-    phase = 2 * np.pi * (turns + _per_group(locks, -0.13, 0.13, rng) + _per_group(clumps, -0.05, 0.05, rng))
+    turns = -z / (style.wave_length * _per_group(locks, 0.94, 1.08, rng)) + 0.12 * around + 0.06 * np.sin(4 * around)
+    phase = 2 * np.pi * (turns + _per_group(locks, -0.12, 0.12, rng) + _per_group(clumps, -0.05, 0.05, rng))
     size = style.wave_height * _per_group(locks, 0.7, 1.3, rng) * ramp(z, 0.075, -0.09)
     size *= ramp(curves[:, :1, 2] - z, 0, 0.06)
-    body = _per_group(locks, 0, 1.2, rng)
-    return (sideways * np.sin(phase)[..., None] + outward * (body + 0.7 * np.cos(phase))[..., None]) * size[..., None]
+    # Locks stand further apart toward their ends, which keeps the lengths full.
+    body = _per_group(locks, -0.2, 1.3, rng) * (0.5 + ramp(z, -0.05, -0.18))
+    return (sideways * np.sin(phase)[..., None] + outward * (body + 0.6 * np.cos(phase))[..., None]) * size[..., None]
 
 
 def _stray(envelope: Envelope, style: HairStyle, curves: NDArray, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
@@ -132,12 +143,12 @@ def _stray(envelope: Envelope, style: HairStyle, curves: NDArray, rng: np.random
     frizz = style.frizz * rng.lognormal(-0.3, 0.8, (count, 1, 1)).astype(np.float32)
     curves = curves + smooth_noise(rng, count, POINTS, 8) * frizz * np.sqrt(along)
 
-    # Strays at the front would hang over the eyes.
-    is_flyaway = (rng.random(count) < style.flyaways) & (curves[:, :, 1].min(axis=1) > 0.005)
+    # Strays from the front would hang over the eyes.
+    is_flyaway = (rng.random(count) < style.flyaways) & (curves[:, :, 1].min(axis=1) > 0)
     count = int(is_flyaway.sum())
     loose = sample_curves(curves[is_flyaway], rng.uniform(0.25, 1, (count, 1)) * along.T)
-    lift = envelope.measure(loose)[1] * rng.uniform(0.003, 0.018, (count, 1, 1)) * along
-    curves[is_flyaway] = loose + lift + 0.004 * smooth_noise(rng, count, POINTS, 5) * along
+    lift = envelope.measure(loose)[1] * rng.uniform(0.003, 0.02, (count, 1, 1)) * along
+    curves[is_flyaway] = loose + lift + 0.004 * smooth_noise(rng, count, POINTS, 6) * along
     return curves, is_flyaway
 
 
@@ -145,8 +156,8 @@ def _baby_hairs(curves: NDArray, rng: np.random.Generator) -> NDArray:
     """Short, fine and unruly versions of combed curves, to soften the hairline."""
     along = np.linspace(0, 1, BABY_POINTS)
     full_length = lengths(np.diff(curves, axis=1)).sum(axis=1, keepdims=True)
-    short = sample_curves(curves, (rng.uniform(0.008, 0.03, full_length.shape) / full_length * along) ** 0.8)
-    return short + 0.0016 * smooth_noise(rng, len(short), BABY_POINTS, 3) * along[:, None]
+    short = sample_curves(curves, (rng.uniform(0.004, 0.018, full_length.shape) / full_length * along) ** 0.8)
+    return short + 0.0007 * smooth_noise(rng, len(short), BABY_POINTS, 3) * along[:, None]
 
 
 def _keep_outside(head: Head, envelope: Envelope, curves: NDArray) -> NDArray:

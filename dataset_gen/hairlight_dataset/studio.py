@@ -7,21 +7,22 @@ from mathutils import Vector
 
 from .meshes import Color, enable_nodes, find_node
 
-SUBJECT = Vector((0, 0.05, -0.058))
-CAMERA_YAW = 20.0
+SUBJECT = Vector((0, 0.05, -0.062))
+CAMERA_YAW = -18.0
 CAMERA_DISTANCE = 1.1
 BACKDROP = (0.085, 0.092, 0.105)
 
 
 def set_up_studio(scene: bpy.types.Scene) -> None:
     lens = bpy.data.cameras.new("Camera")
-    lens.lens = 94
+    lens.lens = 95
     lens.clip_start = 0.02
     lens.display_size = 0.15
     scene.camera = _aim(scene, lens, yaw=0, pitch=4, distance=CAMERA_DISTANCE)
 
-    _add_softbox(scene, "Key", yaw=-36, pitch=28, size=0.8, watts=17, color=(1, 0.96, 0.92))
-    _add_softbox(scene, "Fill", yaw=35, pitch=-2, size=1.2, watts=5.5, color=(0.94, 0.96, 1))
+    _add_softbox(scene, "Key", yaw=-30, pitch=30, size=0.7, watts=16, color=(1, 0.96, 0.92))
+    _add_softbox(scene, "Fill", yaw=35, pitch=-2, size=1.2, watts=4, color=(0.94, 0.96, 1))
+    _add_softbox(scene, "Catchlight", yaw=-20, pitch=10, size=0.22, watts=2.5, color=(1, 1, 1))
     _add_softbox(scene, "Rim", yaw=140, pitch=35, size=0.6, watts=9, color=(1, 0.97, 0.94))
 
     scene.world = bpy.data.worlds.new("Backdrop")
