@@ -129,5 +129,7 @@ def test_portrait_frames_one_groom_that_is_attached_to_the_head():
     assert 0 < on_screen.min() < on_screen.max() < 1
     assert np.ptp(on_screen[:, 1]) > 0.75
 
+    # Blender finds the roots again from their UVs.
+    hair.data.attributes["position"].data.foreach_set("vector", (grown + np.float32(0.1)).ravel())
     bpy.ops.curves.snap_curves_to_surface(attach_mode="DEFORM")
     assert np.abs(positions() - grown).max() < 0.002

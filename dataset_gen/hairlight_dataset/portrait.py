@@ -34,6 +34,8 @@ def build_portrait(seed: int = 0) -> bpy.types.Object:
     ]
     for part in parts:
         part.parent = skin
+        # Where there is no color attribute, Solid mode falls back on the object's color.
+        part.color = part.active_material.diffuse_color
     bpy.context.view_layer.update()
     bpy.context.view_layer.objects.active = hair
     hair.select_set(True)
@@ -83,7 +85,7 @@ def _add_top() -> bpy.types.Object:
     cloth = plain_material("Top", (0.014, 0.018, 0.028), 0.7, 0.2)
     vertices = body.vertices + 0.003 * body.normals
     # Cloth bridges the hollows of the collarbones.
-    for _ in range(40):
+    for _ in range(30):
         relaxed = group_means(np.repeat(vertices[body.quads].mean(axis=1), 4, axis=0), body.quads.ravel())
         vertices += body.normals * np.maximum(np.sum((relaxed - vertices) * body.normals, axis=1, keepdims=True), 0)
     vertices[body.vertices[:, 2] <= BUST_BOTTOM + 1e-6, 2] = BUST_BOTTOM - 0.001

@@ -19,7 +19,7 @@ BABY_POINTS = 8
 SPACING_POWER = 1.25
 LOCKS, CLUMPS, WISPS = 120, 450, 3000
 SKIN_CLEARANCE = 0.0006
-CLOTHES_CLEARANCE = 0.006
+CLOTHES_CLEARANCE = 0.0075
 
 
 def grow_hair(head: Head, style: HairStyle, seed: int) -> Strands:
@@ -132,7 +132,7 @@ def _waves(
     size = style.wave_height * _per_group(locks, 0.7, 1.3, rng) * ramp(z, 0.075, -0.09)
     size *= ramp(curves[:, :1, 2] - z, 0, 0.06)
     # Locks stand further apart toward their ends, which keeps the lengths full.
-    body = _per_group(locks, -0.2, 1.3, rng) * (0.5 + ramp(z, -0.05, -0.18))
+    body = _per_group(locks, -0.2, 1.3, rng) * (0.5 + 0.6 * ramp(z, -0.03, -0.13))
     return (sideways * np.sin(phase)[..., None] + outward * (body + 0.6 * np.cos(phase))[..., None]) * size[..., None]
 
 

@@ -1,4 +1,4 @@
-"""The portrait's camera, lights, backdrop and render settings."""
+"""The portrait's camera, lights, backdrop, and render and viewport settings."""
 
 import math
 
@@ -20,15 +20,16 @@ def set_up_studio(scene: bpy.types.Scene) -> None:
     lens.display_size = 0.15
     scene.camera = _aim(scene, lens, yaw=0, pitch=4, distance=CAMERA_DISTANCE)
 
-    _add_softbox(scene, "Key", yaw=-30, pitch=30, size=0.7, watts=16, color=(1, 0.96, 0.92))
-    _add_softbox(scene, "Fill", yaw=35, pitch=-2, size=1.2, watts=4, color=(0.94, 0.96, 1))
-    _add_softbox(scene, "Catchlight", yaw=-20, pitch=10, size=0.22, watts=2.5, color=(1, 1, 1))
+    _add_softbox(scene, "Key", yaw=-30, pitch=30, size=0.7, watts=14.5, color=(1, 0.96, 0.92))
+    _add_softbox(scene, "Fill", yaw=35, pitch=-2, size=1.2, watts=3.5, color=(0.94, 0.96, 1))
+    _add_softbox(scene, "Catchlight", yaw=-20, pitch=10, size=0.34, watts=4.5, color=(1, 1, 1))
     _add_softbox(scene, "Rim", yaw=140, pitch=35, size=0.6, watts=9, color=(1, 0.97, 0.94))
 
     scene.world = bpy.data.worlds.new("Backdrop")
     scene.world.color = BACKDROP
     find_node(enable_nodes(scene.world), "BACKGROUND").inputs["Color"].default_value = (*BACKDROP, 1)
     _set_up_render(scene)
+    _set_up_solid_views(scene)
 
 
 def _aim(scene: bpy.types.Scene, data: bpy.types.ID, yaw: float, pitch: float, distance: float) -> bpy.types.Object:
@@ -51,6 +52,17 @@ def _add_softbox(
     _aim(scene, light, yaw, pitch, distance=1.3)
 
 
+def _set_up_solid_views(scene: bpy.types.Scene) -> None:
+    """Solid mode shows the painted skin and eyes only when asked to."""
+    scene.display.shading.color_type = "VERTEX"
+    views = (area.spaces.active for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D")
+    for view in views:
+        view.shading.color_type = "VERTEX"
+        view.region_3d.view_location = SUBJECT
+        view.region_3d.view_distance = CAMERA_DISTANCE
+        view.region_3d.view_perspective = "CAMERA"
+
+
 def _set_up_render(scene: bpy.types.Scene) -> None:
     scene.render.engine = "CYCLES"
     scene.render.resolution_x = scene.render.resolution_y = 768
@@ -60,6 +72,7 @@ def _set_up_render(scene: bpy.types.Scene) -> None:
     cycles.samples = cycles.preview_samples = 8
     cycles.use_denoising = True
     cycles.denoising_prefilter = "FAST"
+    cycles.filter_width = 1.1
     cycles.max_bounces = 3
     cycles.diffuse_bounces = 2
     cycles.caustics_reflective = cycles.caustics_refractive = False
