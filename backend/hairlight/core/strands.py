@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ Ints = NDArray[np.int32]
 
 MAX_POINTS = 50_000_000
 # Ribbons of the default radius, laid side by side, cover the groom's bounding box this many times.
-FULL_LAYERS = 4.0
+FULL_LAYERS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Strands:
     points: Floats  # (P, 3)
     counts: Ints  # (S,) points in each strand
     radii: Floats | None = None  # (P,)
+    ids: Ints | None = None  # (S,) what each strand is known by from frame to frame, if not by its index
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -41,7 +43,13 @@ class Strands:
         counts = self.counts[indices]
         shift = self.starts[indices] - (np.cumsum(counts) - counts)
         kept = np.repeat(shift, counts) + np.arange(counts.sum())
-        return Strands(self.points.take(kept, axis=0), counts, None if self.radii is None else self.radii[kept])
+        radii = None if self.radii is None else self.radii[kept]
+        ids = indices.astype(np.int32) if self.ids is None else self.ids[indices]
+        return Strands(self.points.take(kept, axis=0), counts, radii, ids)
+
+    def sample(self, most: int) -> "Strands":
+        """At most that many strands, taken evenly."""
+        return self.select(np.arange(0, len(self), -(-len(self) // most)))
 
     def drawable(self) -> "Strands":
         """Without the strands that have under two points, or a point that is not finite."""
@@ -55,28 +63,29 @@ class Strands:
         """Moved by a 4 x 4 matrix; the radii follow its mean scale."""
         linear = np.asarray(matrix[:3, :3], np.float32)
         points = self.points @ linear.T + np.asarray(matrix[:3, 3], np.float32)
-        return Strands(points, self.counts, None if self.radii is None else self.radii * mean_scale(matrix))
+        radii = None if self.radii is None else self.radii * float(mean_scale(matrix))
+        return replace(self, points=points, radii=radii)
 
     def with_radii(self) -> "Strands":
         """Strands that have no radii get tapered ones, just thick enough for the groom to look full."""
         if self.radii is not None or not len(self):
             return self
-        sample = self.select(np.arange(0, len(self), -(-len(self) // 2000)))
+        sample = self.sample(2000)
         steps = np.linalg.norm(np.diff(sample.points, axis=0), axis=1)
         length = (steps.sum(dtype=float) - steps[sample.starts[1:] - 1].sum(dtype=float)) * len(self) / len(sample)
         x, y, z = np.ptp(self.bounds.astype(float), axis=0)
         radius = FULL_LAYERS * (x * y + y * z + z * x) / max(length, 1e-30)
         # A handful of guide curves is not meant to look like ropes.
-        radius = min(radius, max(x, y, z) / 500)
+        radius = min(radius, max(x, y, z) / 1000)
         along = (np.arange(len(self.points)) - np.repeat(self.starts, self.counts)) / np.repeat(
             np.maximum(self.counts - 1, 1), self.counts
         )
         return replace(self, radii=(radius * (1 - 0.8 * along**4)).astype(np.float32))
 
 
-def mean_scale(matrix: NDArray[np.floating]) -> float:
-    """How much a 4 x 4 matrix enlarges a thickness."""
-    return float(np.linalg.norm(matrix[:3, :3], axis=0).mean())
+def mean_scale(matrix: NDArray[np.floating]) -> Any:
+    """How much a 4 x 4 matrix, or each of a stack, enlarges a thickness."""
+    return np.linalg.norm(matrix[..., :3, :3], axis=-2).mean(axis=-1)
 
 
 def concatenate(parts: Sequence[Strands]) -> Strands:

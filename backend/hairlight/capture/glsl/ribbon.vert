@@ -1,0 +1,44 @@
+// One triangle strip over all strands. Each has a slot for every point, and one of no width at both ends.
+
+vec4 point_at(int index)
+{
+  return texelFetch(points, ivec2(index % ROW, index / ROW), 0);
+}
+
+void main()
+{
+  int vertex = gl_InstanceID * CHUNK + int(corner);
+  int steps = int(u.steps);
+  int slot_index = min((vertex >> 1) / steps, int(u.last_row) * ROW + int(u.last_column));
+  vec4 slot = texelFetch(slots, ivec2(slot_index % ROW, slot_index / ROW), 0);
+  int index = int(slot.y) * ROW + int(slot.x);
+
+  // A negative radius marks a tip. Catmull-Rom, with the ends mirrored.
+  vec4 a = point_at(max(index - 1, 0));
+  vec4 b = point_at(index);
+  vec4 c = point_at(index + int(b.w > 0.0));
+  vec4 d = point_at(index + int(b.w > 0.0) + int(c.w > 0.0));
+  bool is_tip = b.w < 0.0;
+  vec3 leaving = is_tip ? b.xyz - a.xyz : (a.w < 0.0 || index == 0 ? c.xyz - b.xyz : 0.5 * (c.xyz - a.xyz));
+  vec3 arriving = c.w < 0.0 ? c.xyz - b.xyz : 0.5 * (d.xyz - b.xyz);
+  float t = is_tip ? 0.0 : slot.w * float((vertex >> 1) % steps) / u.steps;
+  vec3 cubic = leaving + arriving - 2.0 * (c.xyz - b.xyz);
+  vec3 square = c.xyz - b.xyz - leaving - cubic;
+  vec3 position = b.xyz + t * (leaving + t * (square + t * cubic));
+  vec3 direction = leaving + t * (2.0 * square + 3.0 * t * cubic);
+
+  vec4 clip = u.to_clip * vec4(position, 1.0);
+  vec4 along = u.to_clip * vec4(direction, 0.0);
+  vec2 heading = (along.xy * clip.w - clip.xy * along.w) * u.size;
+  heading /= max(abs(heading.x), abs(heading.y)) + 1e-30;
+  vec2 normal = vec2(-heading.y, heading.x) / max(length(heading), 1e-6);
+  float true_width = 2.0 * mix(abs(b.w), abs(c.w), t) * u.focal;
+  float width = max(true_width, u.least_width * abs(clip.w));
+  float side = float(vertex & 1) * 2.0 - 1.0;
+  clip.xy += normal * side * width * slot.w / u.size;
+  gl_Position = clip;
+
+  tangent = (u.to_camera * vec4(direction, 0.0)).xyz;
+  // The strand's random number, how solid it is, and the way across it once it is wide enough to look round.
+  strand = vec3(fract(slot.z + u.seed), true_width / width, side * smoothstep(3.0, 12.0, width / abs(clip.w)));
+}

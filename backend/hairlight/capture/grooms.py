@@ -1,0 +1,70 @@
+"""What a scene holds for drawing: grooms, and the meshes that hide them."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from ..core.view import Matrix, View, transform
+from .geometry import Hair, Solid
+
+Shape = TypeVar("Shape", Hair, Solid)
+
+
+@dataclass(frozen=True, eq=False)
+class Placed(Generic[Shape]):
+    shape: Shape
+    matrix: Matrix
+    seed: float = 0.0  # so that two objects' strands do not share their random colors
+
+    @cached_property
+    def corners(self) -> Matrix:
+        return transform(self.matrix, self.shape.corners)
+
+    @property
+    def key(self) -> Hashable:
+        return self.shape, self.matrix.tobytes()
+
+
+class Groom:
+    """The hair of one head: objects that overlap and share a look. They are lit and graded as a whole."""
+
+    def __init__(self, parts: Sequence[Placed[Hair]], look: str) -> None:
+        self.parts, self.look = parts, look
+        self.corners = np.concatenate([part.corners for part in parts])
+        self.sample = np.concatenate([transform(part.matrix, part.shape.sample.points) for part in parts])
+        # A sphere that a stray strand does not inflate.
+        self.centre = np.quantile(self.sample, (0.005, 0.995), axis=0).mean(axis=0)
+        reach = np.quantile(np.linalg.norm(self.sample - self.centre, axis=1), 0.995)
+        self.radius = max(1.05 * float(reach), 1e-9)
+
+
+class Snapshot:
+    """A scene at one moment. It holds no Blender data, so it outlives undo and deletion."""
+
+    def __init__(self, hair: Sequence[tuple[Placed[Hair], str]] = (), solids: Sequence[Placed[Solid]] = ()) -> None:
+        """`hair` pairs each object's strands with its stored look."""
+        self.solids = solids
+        self.key = tuple((part.key, look) for part, look in hair), tuple(solid.key for solid in solids)
+        self.strand_count = sum(len(part.shape.strands) for part, _ in hair)
+        self.grooms = [
+            Groom(parts, look)
+            for look in dict.fromkeys(look for _, look in hair)
+            for parts in _overlapping([part for part, own in hair if own == look])
+        ]
+        self._solid_corners = np.reshape([solid.corners for solid in solids], (-1, 8, 3))
+
+    def solids_in(self, view: View) -> list[Placed[Solid]]:
+        return [self.solids[index] for index in np.flatnonzero(view.sees(self._solid_corners))]
+
+
+def _overlapping(parts: list[Placed[Hair]]) -> list[list[Placed[Hair]]]:
+    """Groups of parts that are linked by overlapping bounds."""
+    low, high = (np.array([edge(part.corners, axis=0) for part in parts]) for edge in (np.min, np.max))
+    labels = np.arange(len(parts))
+    for index in range(len(parts)):
+        touching = ((low <= high[index]) & (high >= low[index])).all(axis=1)
+        labels[np.isin(labels, labels[touching])] = labels[touching].min()
+    return [[parts[index] for index in np.flatnonzero(labels == label)] for label in np.unique(labels)]

@@ -1,0 +1,120 @@
+"""The GPU programs and the plumbing around them, in the forms that OpenGL, Metal and Vulkan all take."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import gpu
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.frame import BRIGHTEST
+from ..core.strands import Floats
+
+ROW = 4096  # texels in a row of a texture that holds a list
+CHUNK = 4096  # vertices in one instance of the ribbon strip
+MAP = 256  # the side of a shadow map
+LIGHTS = 9  # the lamp, then the directions of the sky
+
+
+def build(
+    source: Path,
+    uniforms: str,
+    attribute: tuple[str, str],
+    varyings: Sequence[tuple[str, str]] = (),
+    samplers: Sequence[str] = (),
+    writes_depth: bool = False,
+) -> gpu.types.GPUShader:
+    """`source` is the path of the .vert and .frag files, less the suffix. They see `uniforms` as the struct `u`."""
+    info = gpu.types.GPUShaderCreateInfo()
+    for name, value in {"ROW": ROW, "CHUNK": CHUNK, "MAP": MAP, "LIGHTS": LIGHTS, "BRIGHTEST": BRIGHTEST}.items():
+        info.define(name, str(value))
+    info.typedef_source(f"struct Uniforms {{ {uniforms} }};")
+    info.uniform_buf(0, "Uniforms", "u")
+    info.vertex_in(0, *attribute)
+    if varyings:
+        interface = gpu.types.GPUStageInterfaceInfo("varyings")
+        for varying in varyings:
+            interface.smooth(*varying)
+        info.vertex_out(interface)
+    for slot, name in enumerate(samplers):
+        info.sampler(slot, "FLOAT_2D", name)
+    if writes_depth and hasattr(info, "depth_write"):  # Blender 4.2 has no way to declare it
+        info.depth_write("ANY")
+    info.fragment_out(0, "VEC4", "color")
+    info.vertex_source(source.with_suffix(".vert").read_text())
+    info.fragment_source(source.with_suffix(".frag").read_text())
+    return gpu.shader.create_from_info(info)
+
+
+def draw(
+    batch: gpu.types.GPUBatch, shader: gpu.types.GPUShader, uniforms: Sequence[ArrayLike], copies: int = 1, **samplers: Any
+) -> None:
+    """`uniforms` are the struct's fields in order, with matrices as numpy has them."""
+    fields = [np.asarray(field, np.float32) for field in uniforms]
+    flat = np.concatenate([(field.swapaxes(-1, -2) if field.ndim > 1 else field).ravel() for field in fields])
+    block = gpu.types.GPUUniformBuf(flat.tobytes() + bytes(-flat.nbytes % 16))
+    shader.bind()
+    shader.uniform_block("u", block)
+    for name, texture in samplers.items():
+        shader.uniform_sampler(name, texture)
+    batch.draw_instanced(shader, instance_count=copies)
+
+
+def vertex_buffer(name: str, values: ArrayLike) -> gpu.types.GPUVertBuf:
+    rows = np.asarray(values, np.float32)
+    layout = gpu.types.GPUVertFormat()
+    layout.attr_add(id=name, comp_type="F32", len=rows[0].size, fetch_mode="FLOAT")
+    buffer = gpu.types.GPUVertBuf(layout, len(rows))
+    buffer.attr_fill(name, rows)
+    return buffer
+
+
+def texture(pixels: Floats, kind: str = "RGBA32F") -> gpu.types.GPUTexture:
+    """From contiguous (H, W, 4) floats."""
+    data = gpu.types.Buffer("FLOAT", pixels.size, pixels.reshape(-1))
+    return gpu.types.GPUTexture((pixels.shape[1], pixels.shape[0]), format=kind, data=data)
+
+
+def _glsl(name: str) -> Path:
+    return Path(__file__).with_name("glsl") / name
+
+
+@cache
+def ribbon() -> gpu.types.GPUShader:
+    uniforms = (
+        "mat4 to_clip; mat4 to_camera; vec2 size; float focal; float least_width;"
+        "float steps; float last_row; float last_column; float seed; float is_groom; float pad1; vec2 pad2;"
+    )
+    varyings = [("VEC3", "tangent"), ("VEC3", "strand")]
+    return build(_glsl("ribbon"), uniforms, ("FLOAT", "corner"), varyings, ["points", "slots"])
+
+
+@cache
+def solid() -> gpu.types.GPUShader:
+    uniforms = "mat4 to_clip; mat4 to_hair_clip;"
+    return build(_glsl("solid"), uniforms, ("VEC3", "position"), [("VEC2", "hair_clip")], writes_depth=True)
+
+
+@cache
+def shade() -> gpu.types.GPUShader:
+    uniforms = f"mat4 from_clip; mat4 lights[{LIGHTS}]; vec4 lamp; vec2 size; float samples; float pad;"
+    return build(_glsl("shade"), uniforms, ("VEC2", "position"), samplers=["strands", "depths", "lamp_map", "sky_map"])
+
+
+@cache
+def strip() -> gpu.types.GPUBatch:
+    """One chunk of ribbon; it overlaps the next by a pair of vertices."""
+    return gpu.types.GPUBatch(type="TRI_STRIP", buf=vertex_buffer("corner", np.arange(CHUNK + 2)))
+
+
+@cache
+def square() -> gpu.types.GPUBatch:
+    return gpu.types.GPUBatch(type="TRI_STRIP", buf=vertex_buffer("position", [(-1, -1), (1, -1), (-1, 1), (1, 1)]))
+
+
+def release() -> None:
+    """Frees what is cached, which must not outlive its GPU context."""
+    for cached in (ribbon, solid, shade, strip, square):
+        cached.cache_clear()

@@ -1,0 +1,41 @@
+"""Reading and writing whole files, with errors in plain words and no half-written output."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import HairlightError
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HairlightError(f"Cannot {verb} {path}: {(error.strerror or str(error)).lower()}.") from error
+
+
+def read_file(path: Path, most_bytes: int) -> bytes:
+    with explained("read", path):
+        if path.stat().st_size > most_bytes:
+            raise HairlightError(f"Cannot read {path}: it is larger than the limit of {most_bytes // 10**6:,} MB.")
+        return path.read_bytes()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path to write to, which takes the place of `path` once it is complete."""
+    partial = path.with_name(f".hairlight-{os.getpid()}{path.suffix}")
+    with explained("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(data)

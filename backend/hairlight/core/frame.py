@@ -1,0 +1,72 @@
+"""What capture hands to the renderer, and what comes back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .view import Box
+
+Pixels = NDArray[np.uint8]
+
+STAGES = ("final", "strands", "edges", "orientation", "gray")
+# The channels of a strand frame. The first three are means over the covered part of a pixel.
+RANDOM_GRAY, SHADING, RANDOM_HUE, COVERAGE = range(4)
+BRIGHTEST = 2.0  # the shading that is stored as white, with a gamma of 2.2
+OVERVIEW_SIZE = 128
+# The networks' coarsest cell. Crops start on its multiples, so hair keeps its texture when the crop changes.
+GRID = 32
+MAX_SIDE = 8192
+MAX_PIXELS = 7680 * 4320
+
+
+@dataclass(frozen=True, eq=False)
+class StrandFrame:
+    """One groom, drawn for the renderer."""
+
+    pixels: Pixels  # (H, W, 4): a part of the picture
+    origin: tuple[int, int]  # the left and top of that part
+    # All of the groom, small, seen along the same axis. Every mean is taken here, so zooming changes no color.
+    overview: Pixels
+    centre: tuple[float, float]  # where the overview's centre falls in the picture
+    zoom: float  # picture pixels to one of the overview's
+
+    @property
+    def box(self) -> Box:
+        return Box(*self.origin, self.pixels.shape[1], self.pixels.shape[0])
+
+    def trimmed(self) -> "StrandFrame | None":
+        """Without the empty cells around the hair; None if there is no hair."""
+        coverage = self.pixels[..., COVERAGE]
+        rows, columns = (np.flatnonzero(coverage.any(axis=axis)) for axis in (1, 0))
+        if not len(rows):
+            return None
+        box = on_grid((columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1), self.box.width, self.box.height)
+        origin = self.origin[0] + box.left, self.origin[1] + box.top
+        return replace(self, pixels=np.ascontiguousarray(self.pixels[box.slices]), origin=origin)
+
+
+def on_grid(low: Iterable[float], high: Iterable[float], width: int, height: int) -> Box:
+    """The cells that hold the rectangle from `low` to `high` and a small margin, within a picture."""
+    start = np.clip((np.fromiter(low, float) - 4) // GRID * GRID, 0, (width, height)).astype(int)
+    end = np.clip(-((-np.fromiter(high, float) - 4) // GRID) * GRID, 0, (width, height)).astype(int)
+    return Box(*start.tolist(), *(end - start).tolist())
+
+
+def merge(pictures: list[tuple[Box, Pixels]]) -> tuple[Box, Pixels]:
+    """One RGBA picture of several grooms. They have hidden each other already, so their coverages add."""
+    if len(pictures) == 1:
+        return pictures[0]
+    boxes = np.array([box for box, _ in pictures])
+    low, high = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0)
+    merged = np.zeros((high[1] - low[1], high[0] - low[0], 4), np.uint8)
+    for box, pixels in pictures:
+        target = merged[Box(box.left - low[0], box.top - low[1], box.width, box.height).slices]
+        shared = (target[..., 3] > 0) & (pixels[..., 3] > 0)
+        both = np.stack([target[shared], pixels[shared]]).astype(np.float32)
+        np.copyto(target, pixels, where=pixels[..., 3:] > 0)
+        alpha = both[..., 3:].sum(axis=0)
+        color = (both[..., :3] * both[..., 3:]).sum(axis=0) / alpha
+        target[shared] = np.hstack([color, np.minimum(alpha, 255)]).round()
+    return Box(*low.tolist(), *(high - low).tolist()), merged

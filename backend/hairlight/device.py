@@ -1,0 +1,26 @@
+"""Where the networks run, and in which precision."""
+
+import torch
+
+from .core.errors import HairlightError
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    """`auto`, `cpu`, `mps`, `cuda` or `cuda:N`."""
+    usable = [f"cuda:{index}" for index in range(torch.cuda.device_count())] if torch.cuda.is_available() else []
+    usable += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    wanted = {"auto": usable[0], "cuda": "cuda:0"}.get(name, name)
+    if wanted not in usable:
+        raise HairlightError(f"The device {name} is not available; this machine has {', '.join(usable)}.")
+    return torch.device(wanted)
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """Half precision where the hardware has it; emulated bfloat16 is slower than float32."""
+    if device.type != "cpu":
+        return torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def describe(device: torch.device) -> str:
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else {"mps": "Apple GPU"}.get(device.type, "CPU")

@@ -1,0 +1,95 @@
+"""Turns a frame's cheap shading into guides, with means and gains taken over the whole groom."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..core.frame import BRIGHTEST, COVERAGE, GRID, OVERVIEW_SIZE, RANDOM_GRAY, SHADING, Pixels, StrandFrame
+from ..core.look import Codes
+from ..core.strands import Floats
+from .filters import BLACK, contrast, masked_mean, reduced
+from .guides import Extent, split_shading
+
+CRISP = 0.5  # the share of the shading finer than the relief that is added back: flyaways and the edges of locks
+FOLLOW = 0.6  # the share of the broad light that is the reference's; the rest is the groom's own
+MOST_GAIN = 3.5  # so that the noise in flat shading does not become relief
+MEAN_RANDOM = 0.52
+# The lighting stage adds about this much strand detail, which the overview is too small to show.
+GRAIN = 0.12 * np.random.default_rng(0).standard_normal((2 * OVERVIEW_SIZE,) * 2, np.float32)
+
+
+class Drawing:
+    """A strand frame's channels on the device, padded to whole cells."""
+
+    def __init__(self, pixels: Pixels, device: torch.device) -> None:
+        height, width = pixels.shape[:2]
+        planes = torch.from_numpy(np.moveaxis(pixels, 2, 0).copy()).to(device)
+        self.planes = F.pad(planes, (0, -width % GRID, 0, -height % GRID))[:, None, None]
+        self.coverage = self.planes[COVERAGE].float().mul_(1 / 255)
+        self.shade = self.planes[SHADING].float().mul_(BRIGHTEST**0.4545 / 255).add_(BLACK).log_()
+        # The networks know solid regions, not single strands, so they are given the hair and the space close to it.
+        self.mask = F.interpolate(F.max_pool2d(reduced(self.coverage, 4), 3, 1, 1).sign_(), scale_factor=4)
+
+    def random_gray(self) -> Tensor:
+        """F1 of the strands' random colors."""
+        gray = self.planes[RANDOM_GRAY].float().mul_(1 / 255).add_(BLACK).div_(MEAN_RANDOM + BLACK)
+        return gray.log_().mul_(self.coverage)
+
+
+@dataclass(frozen=True, eq=False)
+class Guides:
+    shade: Tensor  # the frame's own shading, with the gaps between strands filled
+    relief: Tensor
+    light: Tensor
+    total: Tensor  # the relief, the light and the fine detail
+
+
+class Calibration:
+    """What a look and a groom's overview settle for every crop of that groom."""
+
+    def __init__(self, overview: Pixels, codes: Codes, device: torch.device) -> None:
+        self.drawing = drawing = Drawing(overview, device)
+        coverage = drawing.coverage.clamp_(min=1e-7)  # all of the hair may be hidden from this side
+        self.extent, self.mean_shade = Extent.of(coverage), float(masked_mean(drawing.shade, coverage))
+        relief, light = split_shading(drawing.shade - self.mean_shade, coverage, self.extent.scale)
+        relief_contrast, light_contrast = codes.contrast.tolist()
+        self.relief_gain = min(relief_contrast / contrast(relief, coverage), MOST_GAIN)
+
+        layout = torch.tensor(codes.layout, device=device)
+        layout -= masked_mean(self.extent.scatter(layout, light), coverage)[0, 0]
+        own = (1 - FOLLOW) * min(light_contrast / contrast(light, coverage), MOST_GAIN)
+        mixed = own * light + FOLLOW * self.extent.scatter(layout, light)
+        gain = min(light_contrast / contrast(mixed, coverage), 2.0)
+        self.light_gain, self.layout = own * gain, layout * (FOLLOW * gain)
+
+        self.gray = self._guides(drawing, self.extent, relief, light).total
+        self.hair = coverage >= coverage.max() / 2
+
+    def extent_in(self, frame: StrandFrame) -> Extent:
+        centre = np.subtract(frame.centre, frame.origin) + np.subtract(self.extent.centre, OVERVIEW_SIZE / 2) * frame.zoom
+        return Extent(tuple(centre.tolist()), tuple(np.multiply(self.extent.spread, frame.zoom).tolist()))
+
+    def guides(self, drawing: Drawing, extent: Extent) -> Guides:
+        return self._guides(
+            drawing, extent, *split_shading(drawing.shade - self.mean_shade, drawing.coverage, extent.scale)
+        )
+
+    def _guides(self, drawing: Drawing, extent: Extent, relief: Tensor, light: Tensor) -> Guides:
+        smooth = relief + light
+        fine = (drawing.shade - smooth).sub_(self.mean_shade).mul_(drawing.coverage)
+        relief = relief.mul_(self.relief_gain).mul_(drawing.mask)
+        light = extent.scatter(self.layout, light).add_(light, alpha=self.light_gain).mul_(drawing.mask)
+        return Guides(smooth.add_(fine), relief, light, fine.mul_(CRISP * self.relief_gain).add_(relief).add_(light))
+
+    def gray_samples(self, frame: StrandFrame, g: Tensor) -> Floats:
+        """The gray of the whole groom: `g` where the frame shows hair, and the overview's elsewhere."""
+        offsets = (np.arange(2 * OVERVIEW_SIZE) + 0.5 - OVERVIEW_SIZE) * frame.zoom / 2
+        x, y = (np.floor(offsets + (frame.centre[axis] - frame.origin[axis])) for axis in (0, 1))
+        columns, rows = x.clip(0, frame.box.width - 1).astype(int), y.clip(0, frame.box.height - 1).astype(int)
+        shown = (frame.pixels[..., COVERAGE][rows][:, columns] > 127) & (x == columns) & (y == rows)[:, None]
+        seen = g[0, 0].index_select(0, torch.from_numpy(rows).to(g.device)).cpu().numpy()[:, columns]
+        expected, hair = (x[0, 0].cpu().numpy().repeat(2, 0).repeat(2, 1) for x in (self.gray, self.hair))
+        return np.where(shown, seen, expected + GRAIN)[shown | hair]

@@ -1,0 +1,1 @@
+"""Finds the hair in a photo."""

@@ -1,0 +1,90 @@
+"""From a photo to the hair of its main subject."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+
+from ..core.errors import HairlightError
+from ..photos import Photo
+from ..weights import load_weights
+from .network import MobileUnet
+
+SIDE = 320  # the size that the network was trained at
+SURE = 4.0  # a logit that hair nearly always passes, and that grass, wood and noise seldom do
+LEAST_SURE_SHARE = 0.35
+LEAST_PIXELS = 24  # across the hair, in the photo
+
+Rectangle = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class HairRegion:
+    box: Rectangle  # left, top, right and bottom, in the photo
+    mask: Image.Image  # 8-bit, the size of the box
+
+
+class Segmenter:
+    def __init__(self, device: torch.device) -> None:
+        self.network, self.device = MobileUnet(), device
+        load_weights(self.network, "segmenter")
+        self.network.to(device)
+
+    def find_hair(self, photo: Photo) -> HairRegion:
+        """The largest head of hair in the photo."""
+        image = Image.fromarray(photo.rgb)
+        if photo.alpha is not None:  # dark hair on a cut-out's black would be lost
+            image = Image.composite(image, Image.new("RGB", image.size, "silver"), Image.fromarray(photo.alpha))
+        box: Rectangle = (0, 0, *image.size)
+        logits = self._logits(image, box)
+        hair = _main_subject(logits)
+        if hair.any():
+            closer = _around(_bounds(hair, box), image.size)
+            if _area(closer) < 0.5 * _area(box):  # a small head is seen again at the size that the network knows
+                box, logits = closer, self._logits(image, closer)
+                hair = _main_subject(logits)
+        if not hair.any() or (logits[hair] > SURE).mean() < LEAST_SURE_SHARE:
+            raise HairlightError(f"No hair was found in {photo.name}.")
+        if hair.mean() * _area(box) < LEAST_PIXELS**2:
+            raise HairlightError(f"The hair in {photo.name} is too small to take a look from.")
+        # Probabilities near a half are where skin and background leak in.
+        soft = np.clip(128 + 32 * (logits - 1), 0, 255) * ndimage.binary_dilation(hair, iterations=2)
+        mask = Image.fromarray(soft.astype(np.uint8)).resize((box[2] - box[0], box[3] - box[1]), Image.Resampling.BILINEAR)
+        if photo.alpha is not None:
+            mask = Image.fromarray(np.minimum(mask, Image.fromarray(photo.alpha).crop(box)))
+        return HairRegion(box, mask)
+
+    @torch.inference_mode()
+    def _logits(self, image: Image.Image, box: Rectangle) -> NDArray[np.float32]:
+        scale = SIDE / math.sqrt(_area(box))
+        width, height = (32 * min(max(round((box[i + 2] - box[i]) * scale / 32), 2), 40) for i in (0, 1))
+        pixels = torch.from_numpy(np.array(image.resize((width, height), box=box, reducing_gap=2)))
+        return self.network(pixels.to(self.device).permute(2, 0, 1)[None] / 255)[0, 0].cpu().numpy()
+
+
+def _main_subject(logits: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """The surest piece of hair, with the pieces close to it: a face often cuts hair in two."""
+    hair = logits > 0
+    labels, _ = ndimage.label(ndimage.maximum_filter(hair, SIDE // 12))
+    return hair & (labels == np.bincount(labels[hair], logits[hair] ** 2, 1).argmax())
+
+
+def _bounds(hair: NDArray[np.bool_], box: Rectangle) -> NDArray[np.float64]:
+    """The rectangle in the photo that holds `hair`, a mask of `box`."""
+    rows, columns = ndimage.find_objects(hair.astype(int))[0]
+    inside = np.array([[columns.start, rows.start], [columns.stop, rows.stop]]) / hair.shape[::-1]
+    return box[:2] + inside * np.subtract(box[2:], box[:2])
+
+
+def _around(bounds: NDArray[np.float64], size: tuple[int, int]) -> Rectangle:
+    margin = 0.3 * np.ptp(bounds, axis=0).max() + 1
+    left, top, right, bottom = (bounds + [[-margin], [margin]]).clip(0, size).astype(int).ravel().tolist()
+    return left, top, right, bottom
+
+
+def _area(box: Rectangle) -> int:
+    return (box[2] - box[0]) * (box[3] - box[1])
