@@ -1,1 +1,1 @@
-"""Photoreal hair from strands and a reference photo."""
+"""Photoreal hair from strands and a reference photo. The Python interface is `hairlight.api`."""

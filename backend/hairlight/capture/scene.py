@@ -47,6 +47,10 @@ class SceneReader:
     def note_all_edited(self) -> None:
         self._edited.update(key[0] for key in self._shapes)
 
+    def release(self) -> None:
+        """Lets go of the geometry, and so of its GPU memory."""
+        self._shapes, self._previous = {}, {}
+
     def read(self, depsgraph: bpy.types.Depsgraph) -> Snapshot:
         self._previous, self._shapes, self.sources = self._shapes, {}, set()
         for_render = depsgraph.mode == "RENDER"

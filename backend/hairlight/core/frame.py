@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import HairlightError
 from .view import Box
 
 Pixels = NDArray[np.uint8]
 
-STAGES = ("final", "strands", "edges", "orientation", "gray")
+STAGES = ("strands", "edges", "orientation", "gray", "final")
 # The channels of a strand frame. The first three are means over the covered part of a pixel.
 RANDOM_GRAY, SHADING, RANDOM_HUE, COVERAGE = range(4)
 BRIGHTEST = 2.0  # the shading that is stored as white, with a gamma of 2.2
@@ -45,6 +46,14 @@ class StrandFrame:
         box = on_grid((columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1), self.box.width, self.box.height)
         origin = self.origin[0] + box.left, self.origin[1] + box.top
         return replace(self, pixels=np.ascontiguousarray(self.pixels[box.slices]), origin=origin)
+
+
+def check_size(width: int, height: int) -> None:
+    if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE and width * height <= MAX_PIXELS):
+        raise HairlightError(
+            f"A picture of {width}x{height} is out of range: a side is 1 to {MAX_SIDE} pixels, "
+            f"and the whole at most {MAX_PIXELS // 10**6} megapixels."
+        )
 
 
 def on_grid(low: Iterable[float], high: Iterable[float], width: int, height: int) -> Box:

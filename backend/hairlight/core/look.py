@@ -4,6 +4,7 @@ import base64
 import binascii
 import json
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ FORMAT = "hairlight-look"
 VERSION = 1
 MAX_BYTES = 16_000_000
 TONES = 9
+# The networks know hair of this size: the standard deviation of its pixels' positions, in pixels.
+SWATCH_SPREAD = 100.0
+SWATCH_SIDE = 768
 BUILT_IN = Path(__file__).with_name("looks")
 DEFAULT = "chestnut"
 
@@ -101,6 +105,12 @@ class Look:
 
 def built_in_looks() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.json"))
+
+
+@lru_cache(64)
+def stored_or_default(stored: str) -> Look:
+    """The look that a .blend stores as JSON, or the default where it stores none."""
+    return Look.from_json(stored) if stored else load_look(DEFAULT)
 
 
 def load_look(name_or_path: Path | str) -> Look:

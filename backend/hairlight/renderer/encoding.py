@@ -1,11 +1,7 @@
 """From a photo's hair to the codes of a look."""
 
-from io import BytesIO
-
 import numpy as np
 import torch
-from PIL import Image
-from scipy import ndimage
 
 from ..core.frame import GRID
 from ..core.look import Codes
@@ -14,28 +10,6 @@ from . import filters
 from .grading import tone_means
 from .guides import Extent, split_shading
 from .networks import Networks
-
-RIM = 3  # pixels at the edge of the hair, which are mixed with what lies behind it
-LONGEST = 768
-
-
-def make_swatch(image: Image.Image, mask: Image.Image) -> bytes:
-    """The hair alone, at the size that the networks know, as WebP with alpha."""
-    solid = mask.point(lambda value: 255 * (value > 127))
-    box = solid.getbbox()
-    assert box is not None
-    scale = min(1 / Extent.of(torch.from_numpy(np.array(solid)).float()[None, None]).scale, LONGEST / max(solid.crop(box).size))
-    size = (max(round((box[2] - box[0]) * scale), 1), max(round((box[3] - box[1]) * scale), 1))
-    hair = np.pad(np.array(mask.resize(size, Image.Resampling.BILINEAR, box)) > 127, 1)
-    depth = ndimage.distance_transform_edt(hair)[1:-1, 1:-1]
-    inner = depth > min(RIM, depth.max() / 2)
-    rgb = np.array(image.resize(size, Image.Resampling.LANCZOS, box))
-    # Nothing but hair is kept. Its mean color around it spares the codec a hard edge.
-    rgb[~inner] = rgb[inner].mean(axis=0)
-    output = BytesIO()
-    swatch = Image.fromarray(np.dstack([rgb, inner.astype(np.uint8) * 255]))
-    swatch.save(output, "WEBP", quality=92, method=1, exact=True)
-    return output.getvalue()
 
 
 def encode_swatch(networks: Networks, swatch: Photo, device: torch.device) -> Codes:

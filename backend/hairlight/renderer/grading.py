@@ -10,7 +10,7 @@ from .filters import BLACK, log_luma
 
 GRAYS = np.linspace(-4, 4, 2049)  # curves are tables over these
 # How soon gray flattens past the reference's darkest and lightest tone, beyond which the color stage knows nothing.
-DEEPEST, BRIGHTEST = 0.12, 0.15
+DEEPEST, BRIGHTEST = 0.2, 0.4
 
 
 def _levels(g: Tensor) -> Tensor:
@@ -41,10 +41,10 @@ class ToneCurve:
         # Evenly lit hair is not stretched into blotches.
         steps = np.maximum(np.diff(given), np.diff(wanted) / 4 + 1e-4)
         given = np.r_[0, steps.cumsum()] - steps[: TONES // 2].sum() + given[TONES // 2]
-        slope = np.ptp(wanted) / np.ptp(given)
+        slopes = np.diff(wanted) / steps
         table = np.interp(GRAYS, given, wanted)
-        table -= DEEPEST * np.log1p(np.maximum(given[0] - GRAYS, 0) * slope / DEEPEST)
-        table += BRIGHTEST * np.log1p(np.maximum(GRAYS - given[-1], 0) * slope / BRIGHTEST)
+        table -= DEEPEST * np.log1p(np.maximum(given[0] - GRAYS, 0) * slopes[0] / DEEPEST)
+        table += BRIGHTEST * np.log1p(np.maximum(GRAYS - given[-1], 0) * slopes[-1] / BRIGHTEST)
         self.table = torch.tensor(table, dtype=torch.float32, device=device)
 
     def __call__(self, g: Tensor) -> Tensor:

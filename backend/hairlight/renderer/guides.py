@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from ..core.look import SWATCH_SPREAD
 from .filters import masked_blur
 
-# The networks know hair of this size: the standard deviation of its pixels' positions, in pixels.
-TRAINED_SPREAD = 100.0
 RELIEF_SIGMA, LIGHT_SIGMA = 3.0, 24.0
 CELLS = 5
 
@@ -32,7 +31,7 @@ class Extent:
     @property
     def scale(self) -> float:
         """Its size over that of the hair that the networks know."""
-        return float(((self.spread[0] ** 2 + self.spread[1] ** 2) / 2) ** 0.5 / TRAINED_SPREAD)
+        return float(((self.spread[0] ** 2 + self.spread[1] ** 2) / 2) ** 0.5 / SWATCH_SPREAD)
 
     def reduced(self, factor: int) -> "Extent":
         return Extent(*(tuple(value / factor for value in pair) for pair in (self.centre, self.spread)))

@@ -8,13 +8,13 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..core.frame import Pixels, StrandFrame
-from ..core.look import Codes, Look
+from ..core.look import SWATCH_SIDE, Codes, Look
 from ..device import fast_dtype
 from ..photos import open_photo
 from ..weights import load_weights
 from . import filters, stages
 from .calibration import Calibration, Drawing
-from .encoding import LONGEST, encode_swatch
+from .encoding import encode_swatch
 from .folding import Folder, Generator
 from .grading import ColorCorrection, ToneCurve
 from .guides import Extent
@@ -54,12 +54,8 @@ class Renderer:
 
     @torch.inference_mode()
     def encode(self, swatch: bytes, name: str) -> Look:
-        photo = open_photo(swatch, f"the swatch of {name}", LONGEST)
+        photo = open_photo(swatch, f"the swatch of {name}", SWATCH_SIDE)
         return Look(name, encode_swatch(self.networks, photo, self.device), self.weights, swatch)
-
-    def current(self, look: Look) -> Look:
-        """The look as these weights encode it."""
-        return look if look.weights == self.weights else self.encode(look.swatch, look.name)
 
     @torch.inference_mode()
     def render(self, frame: StrandFrame, codes: Codes, stage: str = "final") -> Pixels:

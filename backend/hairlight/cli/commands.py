@@ -1,0 +1,92 @@
+"""What each command does with its parsed options."""
+
+import json
+import os
+import sys
+import threading
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from .. import api
+from ..core.errors import HairlightError
+from ..core.files import write_file
+from ..core.frame import check_size
+from ..core.look import load_look
+
+
+def _report(options: Namespace, sentence: str, **result: Any) -> None:
+    line = json.dumps(result, default=str) if options.json else sentence
+    # A terminal may lack the script that a path is in.
+    print(line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
+
+
+def _keep_inputs(output: Path, *inputs: Path | None) -> None:
+    if any(path and path.exists() and output.exists() and output.samefile(path) for path in inputs):
+        raise HairlightError(f"Cannot write {output}: it is an input of this command.")
+
+
+def demo(options: Namespace) -> None:
+    from ..demo import make_demo
+
+    sheet = make_demo(options.output, options.device, lambda step: print(f"{step}...", file=sys.stderr, flush=True))
+    blend = options.output / "demo.blend"
+    _report(options, f"Wrote {sheet}, a picture for each look, and {blend}.", sheet=sheet, blend=blend)
+
+
+def render(options: Namespace) -> None:
+    check_size(*options.size)
+    api.check_picture_path(options.output, options.transparent or options.hair_only)
+    _keep_inputs(options.output, options.reference)
+    look = None if options.look is None else load_look(options.look)
+    if options.reference:
+        look = api.look_from_photo(options.reference, options.device)
+    shot = api.shoot(
+        options.groom,
+        options.size,
+        options.yaw,
+        use_camera=options.camera,
+        **{name: getattr(options, name) for name in ("transparent", "hair_only", "head", "up", "front")},
+    )
+    api.save_picture(api.render(shot, look, options.stage, options.device), options.output)
+    _report(options, f"Wrote {options.output}.", path=options.output, size=options.size)
+
+
+def look(options: Namespace) -> None:
+    if options.output.suffix.lower() != ".json":
+        raise HairlightError(f"Cannot write {options.output}: a look's name ends in .json.")
+    encoded = api.look_from_photo(options.photo, options.device)
+    encoded.save(options.output)
+    _report(options, f"Wrote {options.output}.", path=options.output, name=encoded.name)
+
+
+def serve(options: Namespace) -> None:
+    from .. import server
+
+    engine = api.engine(options.device)
+    engine.warm_up()
+
+    def announce(address: str) -> None:
+        if options.address_file:
+            write_file(options.address_file, address.encode())
+        _report(options, f"Listening on {address}.", address=address)
+
+    # Only now: on Windows, a pending read of stdin blocks the loading of libraries.
+    if options.until_stdin_closes:
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+    server.serve(engine, options.port, announce)
+
+
+def _exit_with_parent() -> None:
+    """The system closes the parent's end of the pipe however the parent ends, a crash included."""
+    while os.read(sys.stdin.fileno(), 4096):
+        pass
+    os._exit(0)
+
+
+def bench(options: Namespace) -> None:
+    from ..bench import bench_frame
+
+    result = bench_frame(api.engine(options.device))
+    sentence = "{frame_ms} ms a frame on {device}, {speedup} times as fast as the paper's networks ({paper_ms} ms)."
+    _report(options, sentence.format(**result), **result)

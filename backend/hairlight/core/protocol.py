@@ -1,0 +1,140 @@
+"""The messages between Blender and the backend: a JSON header, then raw frames of bytes."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, get_args, get_origin
+
+import numpy as np
+
+from .errors import HairlightError
+from .frame import OVERVIEW_SIZE, STAGES, Pixels, StrandFrame, check_size
+from .look import Codes
+
+PROTOCOL = 1
+MAX_FRAME_BYTES = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Hello:
+    pass
+
+
+@dataclass(frozen=True)
+class Welcome:
+    version: str
+    device: str
+    weights: str
+
+
+@dataclass(frozen=True)
+class Encode:
+    name: str
+    photo: bytes  # an image file's contents
+
+
+@dataclass(frozen=True)
+class Encoded:
+    look: str  # as in a look file
+    thumbnail: bytes  # a PNG of the photo, with its hair marked
+
+
+@dataclass(frozen=True)
+class Layer:
+    frame: StrandFrame
+    codes: Codes
+    swatch: bytes  # empty, unless other weights made the codes: then it is encoded in their place
+
+
+@dataclass(frozen=True)
+class Render:
+    layers: list[Layer]
+    stage: str = "final"
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: Pixels  # sRGB with straight alpha
+    origin: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+
+
+Request = Hello | Encode | Render
+Reply = Welcome | Encoded | Picture | Failure
+_KINDS = {kind.__name__: kind for kind in get_args(Request | Reply)}
+
+
+def pack(job: int, message: Request | Reply) -> list[Any]:
+    blobs: list[Any] = []
+    header = {"protocol": PROTOCOL, "job": job, "kind": type(message).__name__, "body": _dump(message, blobs)}
+    return [json.dumps(header).encode(), *blobs]
+
+
+def unpack(frames: Sequence[Any]) -> tuple[int, Request | Reply]:
+    """The job and the message. What cannot be read becomes a Failure, with its job if that is known."""
+    job = 0
+    try:
+        header = json.loads(bytes(frames[0]))
+        job = _load(int, header["job"], ())
+        if header["protocol"] != PROTOCOL:
+            raise HairlightError("The add-on and the backend are of different versions, so install both from one release.")
+        message = _load(_KINDS[header["kind"]], header["body"], frames[1:])
+        if isinstance(message, Render):
+            _check(message)
+    except HairlightError as error:
+        return job, Failure(str(error))
+    except (ValueError, TypeError, LookupError, RecursionError):
+        return job, Failure("The message does not follow Hairlight's protocol.")
+    return job, message
+
+
+def _check(request: Render) -> None:
+    frames = [layer.frame for layer in request.layers]
+    if request.stage not in STAGES or not frames:
+        raise ValueError
+    for frame in frames:
+        if frame.overview.shape[:2] != (OVERVIEW_SIZE,) * 2 or min(frame.origin) < 0 or frame.zoom <= 0:
+            raise ValueError
+        check_size(frame.box.width, frame.box.height)
+    check_size(*(max(frame.box[axis] + frame.box[axis + 2] for frame in frames) for axis in (0, 1)))
+
+
+def _dump(value: Any, blobs: list[Any]) -> Any:
+    if isinstance(value, Codes):
+        return value.to_dict()
+    if is_dataclass(value):
+        return {field.name: _dump(getattr(value, field.name), blobs) for field in fields(value)}
+    if isinstance(value, list | tuple):
+        return [_dump(item, blobs) for item in value]
+    if isinstance(value, bytes):
+        blobs.append(value)
+        return {"frame": len(blobs) - 1}
+    if isinstance(value, np.ndarray):
+        blobs.append(np.ascontiguousarray(value))
+        return {"frame": len(blobs) - 1, "height": value.shape[0], "width": value.shape[1]}
+    return value
+
+
+def _load(kind: Any, value: Any, blobs: Sequence[Any]) -> Any:
+    """Builds a value of the annotated type from JSON, or raises."""
+    if kind is Codes:
+        return Codes.from_dict(value)
+    if is_dataclass(kind) and isinstance(kind, type):
+        return kind(*(_load(field.type, value[field.name], blobs) for field in fields(kind)))
+    if get_origin(kind) is list:
+        return [_load(get_args(kind)[0], item, blobs) for item in value]
+    if get_origin(kind) is tuple:
+        return tuple(_load(part, item, blobs) for part, item in zip(get_args(kind), value, strict=True))
+    if kind is bytes:
+        return bytes(blobs[value["frame"]])
+    if kind == Pixels:
+        return np.frombuffer(blobs[value["frame"]], np.uint8).reshape(value["height"], value["width"], 4)
+    if kind is float and type(value) in (int, float) and abs(value) < 1e12:
+        return float(value)
+    if kind is float or type(value) is not kind:
+        raise TypeError
+    return value

@@ -1,0 +1,69 @@
+"""The networks on one device: photos to looks, and strand frames to pictures."""
+
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PIL import Image, ImageChops, ImageFilter
+
+from .core.frame import Pixels, StrandFrame, merge
+from .core.look import DEFAULT, Codes, Look, load_look
+from .core.view import Box
+from .device import pick_device
+from .photos import open_photo
+from .renderer.pipeline import Renderer
+
+if TYPE_CHECKING:
+    from .segmenter.pipeline import HairRegion, Segmenter
+
+PHOTO_SIDE = 2048
+THUMBNAIL_SIDE = 256
+
+
+class Engine:
+    def __init__(self, device: str = "auto") -> None:
+        self.device = pick_device(device)
+        self.renderer = Renderer(self.device)
+        self.encode_swatch = lru_cache(32)(self.renderer.encode)
+
+    @cached_property
+    def segmenter(self) -> "Segmenter":
+        from .segmenter.pipeline import Segmenter  # scipy is slow to import, and a saved look does not need it
+
+        return Segmenter(self.device)
+
+    def warm_up(self) -> None:
+        """Loads all that a request can need, so that the first is as quick as the rest."""
+        self.encode(load_look(DEFAULT).swatch)
+
+    def encode(self, source: Path | bytes, name: str | None = None) -> tuple[Look, bytes]:
+        """The look of a photo's hair, and a PNG thumbnail that shows which hair that is."""
+        from .segmenter.swatch import make_swatch
+
+        photo = open_photo(source, name, PHOTO_SIDE)
+        image, region = Image.fromarray(photo.rgb), self.segmenter.find_hair(photo)
+        look = self.renderer.encode(make_swatch(image.crop(region.box), region.mask), Path(photo.name).stem)
+        return look, _thumbnail(image, region)
+
+    def codes(self, look: Look) -> Codes:
+        """A look's codes for these weights."""
+        return (look if look.weights == self.renderer.weights else self.encode_swatch(look.swatch, look.name)).codes
+
+    def render(self, layers: Iterable[tuple[StrandFrame, Codes]], stage: str = "final") -> tuple[Box, Pixels]:
+        return merge([(frame.box, self.renderer.render(frame, codes, stage)) for frame, codes in layers])
+
+
+def _thumbnail(image: Image.Image, region: "HairRegion") -> bytes:
+    """The photo, dimmed outside the hair, with a line around it."""
+    mask = Image.new("L", image.size)
+    mask.paste(region.mask, region.box[:2])
+    for picture in (image, mask):
+        picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), reducing_gap=1.5)
+    mask = mask.point(lambda value: 255 * (value > 127))
+    marked = Image.composite(image, image.point(lambda value: value * 2 // 5), mask)
+    marked.paste((80, 220, 255), mask=ImageChops.difference(mask.filter(ImageFilter.MaxFilter(3)), mask))
+    output = BytesIO()
+    marked.save(output, "PNG", compress_level=1)
+    return output.getvalue()

@@ -1,0 +1,31 @@
+"""Cuts a photo's hair out as the swatch that a look keeps."""
+
+from io import BytesIO
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from ..core.look import SWATCH_SIDE, SWATCH_SPREAD
+
+RIM = 3  # pixels at the edge of the hair, which are mixed with what lies behind it
+
+
+def make_swatch(image: Image.Image, mask: Image.Image) -> bytes:
+    """The hair alone, at the size that the networks know, as WebP with alpha."""
+    solid = mask.point(lambda value: 255 * (value > 127))
+    box = solid.getbbox()
+    assert box is not None
+    spread = np.sqrt(np.var(np.nonzero(np.asarray(solid)), axis=1).mean() + 1)
+    scale = min(SWATCH_SPREAD / spread, SWATCH_SIDE / max(box[2] - box[0], box[3] - box[1]))
+    size = (max(round((box[2] - box[0]) * scale), 1), max(round((box[3] - box[1]) * scale), 1))
+    hair = np.pad(np.array(mask.resize(size, Image.Resampling.BILINEAR, box)) > 127, 1)
+    depth = ndimage.distance_transform_edt(hair)[1:-1, 1:-1]
+    inner = depth > min(RIM, depth.max() / 2)
+    rgb = np.array(image.resize(size, Image.Resampling.LANCZOS, box))
+    # Nothing but hair is kept. Its mean color around it spares the codec a hard edge.
+    rgb[~inner] = rgb[inner].mean(axis=0)
+    output = BytesIO()
+    swatch = Image.fromarray(np.dstack([rgb, inner.astype(np.uint8) * 255]))
+    swatch.save(output, "WEBP", quality=92, method=1, exact=True)
+    return output.getvalue()

@@ -1,0 +1,1 @@
+"""Still pictures of groom files, made with the bpy wheel."""
