@@ -18,16 +18,16 @@ from hairlight.renderer.filters import BLACK, LUMA
 LOOKS: dict[str, tuple[str, tuple[str, str, str] | None]] = {
     "black": ("female_31", None),
     "espresso": ("female_45", None),
-    "chestnut": ("female_70", None),
-    "caramel": ("female_2", None),
+    "chestnut": ("female_36", ("#1d0f09", "#4d2a18", "#96643f")),
+    "caramel": ("female_59", None),
     "honey": ("female_71", None),
     "golden": ("female_38", None),
-    "platinum": ("female_2", ("#8a7962", "#cfc2a8", "#f4eddc")),
+    "platinum": ("female_38", ("#7d6a57", "#cbb9a2", "#f2e8d8")),
     "copper": ("female_1", None),
-    "cherry": ("female_70", ("#2a070a", "#6e141a", "#bb4440")),
-    "silver": ("female_2", ("#4a4a4c", "#929295", "#d8d8dc")),
-    "rose": ("female_71", ("#77394c", "#c67c90", "#f3c0c8")),
-    "indigo": ("female_85", ("#080c24", "#1d2f6b", "#5778bd")),
+    "cherry": ("female_70", ("#22060a", "#5c1018", "#a33a3a")),
+    "silver": ("female_45", ("#3d3c3c", "#807f80", "#cfcfd2")),
+    "rose": ("female_71", ("#633240", "#b87684", "#ecbcc0")),
+    "indigo": ("female_85", ("#070a1c", "#182550", "#4a65a0")),
 }
 
 

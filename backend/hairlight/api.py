@@ -60,7 +60,9 @@ def shoot(
         return shoot_scene(str(path), size, yaw, use_camera, transparent, hair_only, path.suffix.lower() != ".blend")
 
 
-def render(shot: "Shot", look: Look | Path | str | None = None, stage: str = "final", device: str = "auto") -> "Image.Image":
+def render(
+    shot: "Shot", look: Look | Path | str | None = None, stage: str = "final", device: str = "auto"
+) -> "Image.Image":
     """An RGBA picture. `look` may be a built-in look's name or a look file; None takes those stored in the .blend."""
     if stage not in STAGES:
         raise HairlightError(f"The stage {stage!r} is not one of {', '.join(STAGES)}.")
@@ -90,4 +92,6 @@ def require_bpy() -> None:
     try:
         import bpy  # noqa: F401
     except ImportError as error:
-        raise HairlightError(f"Blender's bpy module does not load ({error}); the README lists what it needs.") from error
+        raise HairlightError(
+            f"Blender's bpy module does not load ({error}); the README lists what it needs."
+        ) from error

@@ -30,7 +30,9 @@ def wall_of_hair(width: int, height: int, seed: int = 0) -> StrandFrame:
         return np.dstack([random[strand], shading, random[-strand], np.full_like(strand, 255)]).astype(np.uint8)
 
     overview = draw(OVERVIEW_SIZE, OVERVIEW_SIZE)
-    return StrandFrame(draw(width, height), (0, 0), overview, (width / 2, height / 2), max(width, height) / OVERVIEW_SIZE)
+    return StrandFrame(
+        draw(width, height), (0, 0), overview, (width / 2, height / 2), max(width, height) / OVERVIEW_SIZE
+    )
 
 
 def _milliseconds(work: Callable[[], object]) -> float:

@@ -33,6 +33,7 @@ class Detail:
 
 
 FULL = Detail(math.inf, 1.5, 1.5)
+DRAFT = Detail(150_000, 1.5, 3.0)
 OVERVIEW = Detail(60_000, 1.5, 3.0)
 SHADOW = Detail(50_000, 1.5, 3.0)
 
@@ -70,23 +71,15 @@ class StrandCamera:
         self._samples: _Target | None = None
         self._pixels: _Target | None = None
 
-    def capture(self, snapshot: Snapshot, view: View) -> list[tuple[Groom, StrandFrame]]:
+    def capture(self, snapshot: Snapshot, view: View, detail: Detail = FULL) -> list[tuple[Groom, StrandFrame]]:
         """A frame for each groom that shows in the view."""
         self._lighting = {groom: kept for groom, kept in self._lighting.items() if groom in snapshot.grooms}
-        state = gpu.state
-        before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-        state.blend_set("NONE")
-        state.depth_test_set("LESS_EQUAL")
-        state.depth_mask_set(True)
-        try:
-            return [(groom, frame) for groom in snapshot.grooms if (frame := self._frame(snapshot, groom, view))]
-        finally:
-            state.blend_set(before[0])
-            state.depth_test_set(before[1])
-            state.depth_mask_set(before[2])
+        with shaders.state(blend="NONE", depth_test="LESS_EQUAL", depth_mask=True):
+            frames = ((groom, self._frame(snapshot, groom, view, detail)) for groom in snapshot.grooms)
+            return [(groom, frame) for groom, frame in frames if frame]
 
-    def _frame(self, snapshot: Snapshot, groom: Groom, view: View) -> StrandFrame | None:
-        box = _screen_box(groom, view)
+    def _frame(self, snapshot: Snapshot, groom: Groom, view: View, detail: Detail) -> StrandFrame | None:
+        box = screen_box(groom, view)
         if not (box.width and box.height and view.sees(groom.corners[None])[0]):
             return None
         overview = self._light(snapshot, groom, view.axes)
@@ -94,7 +87,7 @@ class StrandCamera:
         for top, left in product(range(0, box.height, TILE), range(0, box.width, TILE)):
             tile = Box(left, top, min(TILE, box.width - left), min(TILE, box.height - top))
             part = view.cropped(tile._replace(left=box.left + left, top=box.top + top), SAMPLES)
-            pixels[tile.slices] = self._shaded(snapshot, groom, part, FULL)
+            pixels[tile.slices] = self._shaded(snapshot, groom, part, detail)
         centre = transform(view.to_camera, groom.centre)
         if view.is_perspective:  # the camera may be inside the hair
             centre[2] = min(centre[2], -0.7 * groom.radius)
@@ -169,7 +162,7 @@ def _hugging(view: View, grooms: list[Groom]) -> View:
     return view.clipped(max(near, distances.min() - margin), min(far, distances.max() + margin))
 
 
-def _screen_box(groom: Groom, view: View) -> Box:
+def screen_box(groom: Groom, view: View) -> Box:
     if view.is_perspective and transform(view.to_camera, groom.corners)[:, 2].max() >= 0:
         return Box(0, 0, view.width, view.height)
     pixels = view.pixels(groom.corners)

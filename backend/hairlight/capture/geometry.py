@@ -62,7 +62,9 @@ class Hair:
 
     def __init__(self, strands: Strands, previous: "Hair | None" = None) -> None:
         self.strands = strands
-        self.topology: Topology = previous.topology if previous and previous.topology.fits(strands) else Topology(strands)
+        self.topology: Topology = (
+            previous.topology if previous and previous.topology.fits(strands) else Topology(strands)
+        )
         self.sample = strands.select(self.topology.order[:400])
         self.corners = corners(strands.bounds)
         bends = np.linalg.norm(np.diff(self.sample.points, 2, axis=0), axis=1)

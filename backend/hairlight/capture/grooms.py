@@ -17,6 +17,7 @@ Shape = TypeVar("Shape", Hair, Solid)
 class Placed(Generic[Shape]):
     shape: Shape
     matrix: Matrix
+    owner: int  # the session id of the object in the scene: the shape's own, or its instancer
     seed: float = 0.0  # so that two objects' strands do not share their random colors
 
     @cached_property
@@ -25,7 +26,7 @@ class Placed(Generic[Shape]):
 
     @property
     def key(self) -> Hashable:
-        return self.shape, self.matrix.tobytes()
+        return self.shape, self.matrix.tobytes(), self.owner
 
 
 class Groom:
@@ -46,15 +47,26 @@ class Snapshot:
 
     def __init__(self, hair: Sequence[tuple[Placed[Hair], str]] = (), solids: Sequence[Placed[Solid]] = ()) -> None:
         """`hair` pairs each object's strands with its stored look."""
-        self.solids = solids
-        self.key = tuple((part.key, look) for part, look in hair), tuple(solid.key for solid in solids)
-        self.strand_count = sum(len(part.shape.strands) for part, _ in hair)
-        self.grooms = [
+        self.hair, self.solids = hair, solids
+        self.shape_key = tuple(part.key for part, _ in hair), tuple(solid.key for solid in solids)
+        self.look_key = tuple(look for _, look in hair)
+        self.key = self.shape_key, self.look_key
+
+    @cached_property
+    def grooms(self) -> list[Groom]:
+        return [
             Groom(parts, look)
-            for look in dict.fromkeys(look for _, look in hair)
-            for parts in _overlapping([part for part, own in hair if own == look])
+            for look in dict.fromkeys(self.look_key)
+            for parts in _overlapping([part for part, own in self.hair if own == look])
         ]
-        self._solid_corners = np.reshape([solid.corners for solid in solids], (-1, 8, 3))
+
+    @cached_property
+    def _solid_corners(self) -> Matrix:
+        return np.reshape([solid.corners for solid in self.solids], (-1, 8, 3))
+
+    def only(self, owners: frozenset[int]) -> "Snapshot":
+        hair = [(part, look) for part, look in self.hair if part.owner in owners]
+        return Snapshot(hair, [solid for solid in self.solids if solid.owner in owners])
 
     def solids_in(self, view: View) -> list[Placed[Solid]]:
         return [self.solids[index] for index in np.flatnonzero(view.sees(self._solid_corners))]

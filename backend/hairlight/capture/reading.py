@@ -116,6 +116,8 @@ def read_particles(emitter: bpy.types.Object, system: bpy.types.ParticleSystem, 
     co_hair = system.co_hair
     vectors = (co_hair(emitter, particle_no=n, step=step)[:] for n in numbers for step in range(length))
     points = np.fromiter(chain.from_iterable(vectors), np.float32).reshape(len(numbers), length, 3)
+    if emitter.original.mode == "PARTICLE_EDIT" and not points.any():
+        return _read_guides(system)
     # Blender gives the origin for the steps past a strand's end.
     exists = np.logical_or.accumulate(points.any(axis=2)[:, ::-1], axis=1)[:, ::-1]
     counts = exists.sum(axis=1, dtype=np.int32)
@@ -124,3 +126,9 @@ def read_particles(emitter: bpy.types.Object, system: bpy.types.ParticleSystem, 
     radii = (settings.tip_radius + profile * (settings.root_radius - settings.tip_radius)) * settings.radius_scale / 2
     local = Strands(points[exists], counts).transformed(np.array(emitter.matrix_world.inverted_safe()))
     return replace(local, radii=radii.astype(np.float32))
+
+
+def _read_guides(system: bpy.types.ParticleSystem) -> Strands:
+    """While particles are combed, Blender computes no paths, unless the artist has it show the children."""
+    keys = [_read(particle.hair_keys, "co", 3) for particle in system.particles]
+    return Strands(np.concatenate([np.empty((0, 3), np.float32), *keys]), np.array(list(map(len, keys)), np.int32))

@@ -1,7 +1,6 @@
 """Finds the hair and the meshes in an evaluated scene, and reads again only what has changed."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -39,6 +38,7 @@ class SceneReader:
         self._edited: set[int] = set()
         # The session ids of the objects found to have hair, each with the index of the particle system or CURVES.
         self.sources: set[tuple[int, int]] = set()
+        self.with_meshes: set[int] = set()
 
     def note_edits(self, depsgraph: bpy.types.Depsgraph) -> None:
         """Call after every update of the depsgraph."""
@@ -52,7 +52,7 @@ class SceneReader:
         self._shapes, self._previous = {}, {}
 
     def read(self, depsgraph: bpy.types.Depsgraph) -> Snapshot:
-        self._previous, self._shapes, self.sources = self._shapes, {}, set()
+        self._previous, self._shapes, self.sources, self.with_meshes = self._shapes, {}, set(), set()
         for_render = depsgraph.mode == "RENDER"
         scene, solids = depsgraph.scene.original, []
         found: dict[tuple, _Found] = {}
@@ -75,7 +75,8 @@ class SceneReader:
             is_tube = source.type == "CURVE" and (uid, CURVES) in self.sources
             is_opaque = drawn.visible_camera if for_render else drawn.display_type not in {"WIRE", "BOUNDS"}
             if drawn.type == "MESH" and instance.show_self and is_opaque and not is_tube and len(drawn.data.polygons):
-                solids.append(Placed(self._solid(uid, drawn.data), matrix))
+                self.with_meshes.update(owner.session_uid for owner in owners)
+                solids.append(Placed(self._solid(uid, drawn.data), matrix, owners[-1].session_uid))
         placed = [(part, hair.look) for key, hair in found.items() for part in self._place(key, hair)]
         self._previous, self._edited = {}, set()
         return Snapshot(placed, solids)
@@ -120,11 +121,11 @@ class SceneReader:
     def _place(self, key: tuple, found: _Found) -> list[Placed[Hair]]:
         seed = zlib.crc32(found.name.encode(errors="replace")) % 1024 / 1024
         if len(found.matrices) <= MOST_COPIES:
-            return [Placed(found.hair, matrix, seed) for matrix in found.matrices]
+            return [Placed(found.hair, matrix, key[2], seed) for matrix in found.matrices]
         matrices = np.array(found.matrices)
         merged_key = key[0], "merged", found.hair, matrices.tobytes()
         merged = self._hair(merged_key, found.name, lambda: _copies(found.hair.strands, matrices, found.name))
-        return [Placed(merged, np.eye(4), seed)] if merged else []
+        return [Placed(merged, np.eye(4), key[2], seed)] if merged else []
 
 
 def _check_size(name: str, points: int) -> None:

@@ -1,6 +1,7 @@
 """The GPU programs and the plumbing around them, in the forms that OpenGL, Metal and Vulkan all take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,11 @@ def build(
 
 
 def draw(
-    batch: gpu.types.GPUBatch, shader: gpu.types.GPUShader, uniforms: Sequence[ArrayLike], copies: int = 1, **samplers: Any
+    batch: gpu.types.GPUBatch,
+    shader: gpu.types.GPUShader,
+    uniforms: Sequence[ArrayLike],
+    copies: int = 1,
+    **samplers: Any,
 ) -> None:
     """`uniforms` are the struct's fields in order, with matrices as numpy has them."""
     fields = [np.asarray(field, np.float32) for field in uniforms]
@@ -60,6 +65,19 @@ def draw(
     for name, texture in samplers.items():
         shader.uniform_sampler(name, texture)
     batch.draw_instanced(shader, instance_count=copies)
+
+
+@contextmanager
+def state(**values: Any) -> Iterator[None]:
+    """Sets `gpu.state` values, and puts Blender's back afterwards."""
+    before = {name: getattr(gpu.state, f"{name}_get")() for name in values}
+    try:
+        for name, value in values.items():
+            getattr(gpu.state, f"{name}_set")(value)
+        yield
+    finally:
+        for name, value in before.items():
+            getattr(gpu.state, f"{name}_set")(value)
 
 
 def vertex_buffer(name: str, values: ArrayLike) -> gpu.types.GPUVertBuf:

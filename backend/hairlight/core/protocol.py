@@ -81,7 +81,9 @@ def unpack(frames: Sequence[Any]) -> tuple[int, Request | Reply]:
         header = json.loads(bytes(frames[0]))
         job = _load(int, header["job"], ())
         if header["protocol"] != PROTOCOL:
-            raise HairlightError("The add-on and the backend are of different versions, so install both from one release.")
+            raise HairlightError(
+                "The add-on and the backend are of different versions, so install both from one release."
+            )
         message = _load(_KINDS[header["kind"]], header["body"], frames[1:])
         if isinstance(message, Render):
             _check(message)

@@ -69,7 +69,9 @@ class Calibration:
         self.hair = coverage >= coverage.max() / 2
 
     def extent_in(self, frame: StrandFrame) -> Extent:
-        centre = np.subtract(frame.centre, frame.origin) + np.subtract(self.extent.centre, OVERVIEW_SIZE / 2) * frame.zoom
+        centre = (
+            np.subtract(frame.centre, frame.origin) + np.subtract(self.extent.centre, OVERVIEW_SIZE / 2) * frame.zoom
+        )
         return Extent(tuple(centre.tolist()), tuple(np.multiply(self.extent.spread, frame.zoom).tolist()))
 
     def guides(self, drawing: Drawing, extent: Extent) -> Guides:

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -100,5 +99,3 @@ class Networks(nn.Module):
         self.e3, self.g3 = Encoder(4), UNet(2, 3, (24, 32, 48), LATENT)
         self.e2, self.g2 = Encoder(4), UNet(8, 1, (32, 64, 96, 128, 128), LATENT + 2)
         self.e1, self.g1 = Encoder(10), UNet(5, 6, (32, 48, 64, 96), LATENT + 3, fold=1)
-
-

@@ -16,7 +16,9 @@ class Pix2pix(nn.Module):
         for level, width in enumerate(WIDTHS):
             is_outer, is_inner = level == 0, level == len(WIDTHS) - 1
             down = [nn.Conv2d(inputs if is_outer else WIDTHS[level - 1], width, 4, 2, 1)]
-            up = nn.ConvTranspose2d(width if is_inner else 2 * width, outputs if is_outer else WIDTHS[level - 1], 4, 2, 1)
+            up = nn.ConvTranspose2d(
+                width if is_inner else 2 * width, outputs if is_outer else WIDTHS[level - 1], 4, 2, 1
+            )
             norm = [] if is_outer or is_inner else [nn.BatchNorm2d(width)]
             self.down.append(nn.Sequential(*([] if is_outer else [nn.LeakyReLU(0.2)]), *down, *norm))
             self.up.append(nn.Sequential(nn.ReLU(), up, nn.Tanh() if is_outer else nn.BatchNorm2d(up.out_channels)))

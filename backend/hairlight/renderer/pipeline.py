@@ -84,7 +84,8 @@ class Renderer:
             return stages.show_orientation(orientation)
 
         g = generators.lighting([orientation, mask, 3 * guides.relief, 2 * guides.light, *extent.coordinates(mask)])
-        g.add_(orientation[:, 2:], alpha=0.15).add_(guides.total)
+        # The stage draws strands a pixel wide, which a photo of a small head would not resolve.
+        g.add_(orientation[:, 2:], alpha=0.15).mul_(min(extent.scale, 1)).add_(guides.total)
         curve = ToneCurve(calibration.gray_samples(frame, g), codes.tones, self.device)
         g = curve(g).mul_(mask)
         if stage == "gray":

@@ -53,7 +53,9 @@ class Segmenter:
             raise HairlightError(f"The hair in {photo.name} is too small to take a look from.")
         # Probabilities near a half are where skin and background leak in.
         soft = np.clip(128 + 32 * (logits - 1), 0, 255) * ndimage.binary_dilation(hair, iterations=2)
-        mask = Image.fromarray(soft.astype(np.uint8)).resize((box[2] - box[0], box[3] - box[1]), Image.Resampling.BILINEAR)
+        mask = Image.fromarray(soft.astype(np.uint8)).resize(
+            (box[2] - box[0], box[3] - box[1]), Image.Resampling.BILINEAR
+        )
         if photo.alpha is not None:
             mask = Image.fromarray(np.minimum(mask, Image.fromarray(photo.alpha).crop(box)))
         return HairRegion(box, mask)

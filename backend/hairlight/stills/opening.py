@@ -77,7 +77,9 @@ def _importing(path: Path, kind: str) -> Iterator[None]:
         yield
     except RuntimeError as error:
         version = bpy.app.version_string
-        raise HairlightError(f"Cannot read {path}: it is damaged, or is not {kind} that Blender {version} opens.") from error
+        raise HairlightError(
+            f"Cannot read {path}: it is damaged, or is not {kind} that Blender {version} opens."
+        ) from error
 
 
 def _add_head(path: Path, matrix: Matrix) -> None:

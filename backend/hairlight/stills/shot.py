@@ -68,8 +68,12 @@ def shoot_scene(
         try:
             snapshot: Snapshot = reader.read(depsgraph)
             if not snapshot.grooms:
-                raise HairlightError(f"{name} has no hair: no hair curves, particle hair or bundle of curves is rendered.")
-            view = framing.frame_hair(snapshot, backward, yaw, *size) if camera else framing.camera_view(depsgraph, *size)
+                raise HairlightError(
+                    f"{name} has no hair: no hair curves, particle hair or bundle of curves is rendered."
+                )
+            view = (
+                framing.frame_hair(snapshot, backward, yaw, *size) if camera else framing.camera_view(depsgraph, *size)
+            )
             frames = [(frame, groom.look) for groom, frame in StrandCamera().capture(snapshot, view)]
             return view, frames, bool(snapshot.solids)
         finally:

@@ -1,0 +1,127 @@
+"""Ties the session to Blender: its handlers, its timer and the viewport's draw callback."""
+
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.app.handlers import persistent
+
+from . import overlay
+from .capture import settings, shaders
+from .core.view import View
+from .session import Session
+
+# In these modes the artist must see the points under the picture.
+EDITING = {"EDIT_CURVES", "EDIT_CURVE", "PARTICLE"}
+EDITING_OPACITY = 0.6
+
+session = Session()
+_draw_handlers: list[Any] = []
+
+
+def _regions() -> Iterator[bpy.types.Region]:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                yield from (region for region in area.regions if region.type in {"WINDOW", "UI"})
+
+
+def tick() -> float:
+    has_changed = session.tick()
+    regions = {region.as_pointer(): region for region in _regions()}
+    if not bpy.app.background:
+        session.viewports = {key: viewport for key, viewport in session.viewports.items() if key in regions}
+    due = {key for key, viewport in session.viewports.items() if viewport.take_due()}
+    for key, region in regions.items():
+        if has_changed or key in due or (due and region.type == "UI"):
+            region.tag_redraw()
+    return session.interval
+
+
+def _wake() -> None:
+    """Runs the timer now, instead of at the end of its idle interval."""
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+    bpy.app.timers.register(tick, persistent=True)
+
+
+def _draw() -> None:
+    context = bpy.context
+    if not context.scene.hairlight.preview:
+        return
+    region, camera, space = context.region, context.region_data, context.space_data
+    view = View(np.array(camera.view_matrix), np.array(camera.window_matrix), region.width, region.height)
+    owners = None
+    if space.local_view or space.use_local_collections:
+        owners = frozenset(item.session_uid for item in context.view_layer.objects if item.visible_get(viewport=space))
+    was_busy = session.backend.is_busy
+    viewport = session.view(region.as_pointer(), context.view_layer.depsgraph, view, owners)
+    if viewport and viewport.card:
+        overlay.draw(viewport.card, view, EDITING_OPACITY if context.mode in EDITING else 1.0)
+    if session.backend.is_busy and not was_busy:
+        _wake()
+
+
+def _is_viewport_update() -> bool:
+    """A final render calls the frame handlers too, from its own thread."""
+    return threading.current_thread() is threading.main_thread()
+
+
+@persistent
+def _before_evaluation(scene: bpy.types.Scene, *_: Any) -> None:
+    if _is_viewport_update():
+        session.before_evaluation(scene.original)
+
+
+@persistent
+def _after_evaluation(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if _is_viewport_update() and depsgraph.mode == "VIEWPORT":
+        session.after_evaluation(depsgraph)
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    session.note_change()
+    for layer in session.layers.values():
+        layer.reader.note_all_edited()
+
+
+@persistent
+def _after_load(*_: Any) -> None:
+    session.layers.clear()
+    session.viewports.clear()
+    session.references.error = session.scene_error = ""
+    session.note_change()
+
+
+HANDLERS = (
+    ("depsgraph_update_pre", _before_evaluation),
+    ("frame_change_pre", _before_evaluation),
+    ("depsgraph_update_post", _after_evaluation),
+    ("frame_change_post", _after_evaluation),
+    ("undo_post", _after_undo),
+    ("redo_post", _after_undo),
+    ("load_post", _after_load),
+)
+
+
+def register() -> None:
+    for name, handler in HANDLERS:
+        getattr(bpy.app.handlers, name).append(handler)
+    settings.listeners.append(session.note_change)
+    _draw_handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+    _wake()
+
+
+def unregister() -> None:
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+    bpy.types.SpaceView3D.draw_handler_remove(_draw_handlers.pop(), "WINDOW")
+    settings.listeners.remove(session.note_change)
+    for name, handler in HANDLERS:
+        getattr(bpy.app.handlers, name).remove(handler)
+    session.stop()
+    overlay.shader.cache_clear()
+    shaders.release()

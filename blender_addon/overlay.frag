@@ -1,0 +1,16 @@
+// Blender's overlay buffer takes linear values and shows them as sRGB, with no view transform.
+vec4 premultiplied(ivec2 texel)
+{
+  vec4 stored = texelFetch(picture, clamp(texel, ivec2(0), ivec2(u.size) - 1), 0);
+  vec3 curved = pow((stored.rgb + 0.055) / 1.055, vec3(2.4));
+  return vec4(mix(stored.rgb / 12.92, curved, step(0.04045, stored.rgb)), 1.0) * stored.a;
+}
+
+void main()
+{
+  ivec2 first = ivec2(floor(at - 0.5));
+  vec2 f = fract(at - 0.5);
+  vec4 upper = mix(premultiplied(first), premultiplied(first + ivec2(1, 0)), f.x);
+  vec4 lower = mix(premultiplied(first + ivec2(0, 1)), premultiplied(first + ivec2(1, 1)), f.x);
+  color = mix(upper, lower, f.y) * u.opacity;
+}

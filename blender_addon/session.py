@@ -1,0 +1,147 @@
+"""The running preview: the backend, what was read of each scene, and each viewport's picture."""
+
+import bpy
+
+from . import hiding, preferences
+from .backend import Backend, State
+from .capture.grooms import Snapshot
+from .capture.scene import SceneReader
+from .core.errors import HairlightError
+from .core.view import View
+from .references import References
+from .viewport import Viewport
+
+BUSY_INTERVAL, IDLE_INTERVAL = 0.004, 0.1
+NO_HAIR = "This scene has no visible hair: no hair curves, particle hair or bundle of curves."
+
+
+class Layer:
+    """The hair of one view layer, which its viewports share."""
+
+    def __init__(self) -> None:
+        self.reader = SceneReader()
+        self.snapshot = Snapshot()
+        self.is_stale = True
+        self._synced: set[tuple[int, int]] = set()
+        self._subsets: dict[frozenset[int], Snapshot] = {}
+
+    def read(self, depsgraph: bpy.types.Depsgraph, owners: frozenset[int] | None) -> Snapshot:
+        """`owners` are the session ids of the objects in a local view."""
+        if self.is_stale:
+            self.is_stale = False
+            self.hide(depsgraph, False)
+            snapshot = self.reader.read(depsgraph)
+            if snapshot.key != self.snapshot.key:
+                self.snapshot, self._subsets = snapshot, {}
+            self.hide(depsgraph, True)
+        if owners is not None and owners not in self._subsets:
+            self._subsets[owners] = self.snapshot.only(owners)
+        return self.snapshot if owners is None else self._subsets[owners]
+
+    def resync(self) -> None:
+        hiding.resync(self._synced ^ self.reader.sources)
+        self._synced = self.reader.sources
+
+    def hide(self, depsgraph: bpy.types.Depsgraph, hidden: bool) -> None:
+        hiding.set_hidden(depsgraph, self.reader, hidden)
+
+
+def layer_key(depsgraph: bpy.types.Depsgraph) -> tuple[int, str]:
+    return depsgraph.scene.original.session_uid, depsgraph.view_layer.name
+
+
+def depsgraphs(scene: bpy.types.Scene) -> list[bpy.types.Depsgraph]:
+    return [layer.depsgraph for layer in scene.view_layers if layer.depsgraph]
+
+
+class Session:
+    def __init__(self) -> None:
+        self.backend, self.references = Backend(), References()
+        self.layers: dict[tuple[int, str], Layer] = {}
+        self.viewports: dict[int, Viewport] = {}
+        self.scene_error = ""
+        self._shown: object = None
+
+    def problem(self, viewport: Viewport | None) -> str:
+        """Why there is no picture, or not the one asked for."""
+        return self.references.error or self.scene_error or (viewport.error if viewport else "")
+
+    def tick(self) -> bool:
+        """Moves the backend's work along; says whether anything that is on screen has changed."""
+        is_on = any(scene.hairlight.preview for scene in bpy.data.scenes)
+        if self.backend.state is State.STOPPED and (is_on or self.references.pending()):
+            self.references.forget_requests()
+            self.backend.start(preferences.backend_command)
+        self.backend.poll()
+        if self.backend.state is State.READY:
+            self.references.send(self.backend)
+        for layer in self.layers.values():
+            layer.resync()
+        for scene in bpy.data.scenes:
+            if self.backend.state is not State.READY or not scene.hairlight.preview:
+                self.leave(scene)
+        if self.backend.state is not State.READY or not is_on:
+            self.viewports.clear()
+        shown = self.backend.status, self.references.error, self.references.may_be_pending, self.scene_error, is_on
+        has_changed, self._shown = shown != self._shown, shown
+        return has_changed
+
+    @property
+    def interval(self) -> float:
+        return BUSY_INTERVAL if self.backend.is_busy else IDLE_INTERVAL
+
+    def leave(self, scene: bpy.types.Scene) -> None:
+        """Gives the scene's hair back to Blender."""
+        for depsgraph in depsgraphs(scene) if self.layers else ():
+            if layer := self.layers.pop(layer_key(depsgraph), None):
+                layer.hide(depsgraph, False)
+                hiding.resync(layer.reader.sources)
+                self.scene_error = ""
+
+    def stop(self) -> None:
+        for scene in bpy.data.scenes:
+            self.leave(scene)
+        self.viewports.clear()
+        self.backend.stop()
+
+    def note_change(self) -> None:
+        """A setting has changed, or anything may have: after undo, or a new file."""
+        self.references.may_be_pending = True
+        for layer in self.layers.values():
+            layer.is_stale = True
+
+    def before_evaluation(self, scene: bpy.types.Scene) -> None:
+        """Blender does not compute hair whose modifier is hidden."""
+        for depsgraph in depsgraphs(scene) if self.layers else ():
+            if layer := self.layers.get(layer_key(depsgraph)):
+                layer.hide(depsgraph, False)
+                layer.is_stale = True
+
+    def after_evaluation(self, depsgraph: bpy.types.Depsgraph) -> None:
+        if layer := self.layers.get(layer_key(depsgraph)):
+            layer.reader.note_edits(depsgraph)
+            layer.is_stale = True
+            layer.hide(depsgraph, True)
+
+    def view(
+        self, key: int, depsgraph: bpy.types.Depsgraph, view: View, owners: frozenset[int] | None = None
+    ) -> Viewport | None:
+        """Brings a viewport's preview up to date, if the preview is running. A GPU context must be active."""
+        settings = depsgraph.scene.original.hairlight
+        if not settings.preview or self.backend.state is not State.READY:
+            return None
+        if layer_key(depsgraph) not in self.layers:
+            self.layers[layer_key(depsgraph)] = Layer()
+        if key not in self.viewports:
+            self.viewports[key] = Viewport()
+        layer, viewport = self.layers[layer_key(depsgraph)], self.viewports[key]
+        if viewport.is_waiting:  # the scene is read when a frame can be sent
+            return viewport
+        try:
+            was_stale, snapshot = layer.is_stale, layer.read(depsgraph, owners)
+            if was_stale:
+                self.scene_error = "" if layer.snapshot.grooms else NO_HAIR
+            viewport.update(self.backend, snapshot, view, settings.stage)
+        except HairlightError as error:
+            viewport.card, self.scene_error = None, str(error)
+        return viewport

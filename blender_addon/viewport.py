@@ -1,0 +1,105 @@
+"""One viewport's preview: it has one request in flight, and the newest view wins."""
+
+import math
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import gpu
+import numpy as np
+
+from .backend import Backend
+from .capture import shaders
+from .capture.drawing import DRAFT, FULL, StrandCamera, screen_box
+from .capture.grooms import Snapshot
+from .core.client import layer_for
+from .core.frame import MAX_SIDE, Pixels
+from .core.look import stored_or_default
+from .core.protocol import Failure, Picture, Render
+from .core.view import Box, Matrix, View, transform
+
+SMOOTH = 1 / 15  # seconds; where a full frame takes longer, drafts are shown while things move
+REST = 0.25  # seconds without a change before a draft is refined
+DRAFT_PIXELS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """A finished picture, standing in the scene where its hair is. It follows the view until the next one comes."""
+
+    pixels: Pixels
+    corners: Matrix  # bottom left, bottom right and top left, in the world
+
+    @cached_property
+    def texture(self) -> gpu.types.GPUTexture:
+        return shaders.texture(np.multiply(self.pixels, np.float32(1 / 255), dtype=np.float32), "RGBA16F")
+
+
+def _corners(view: View, box: Box, snapshot: Snapshot) -> Matrix:
+    near, far = view.clip_range
+    distances = [-transform(view.to_camera, groom.centre)[2] - groom.radius / 4 for groom in snapshot.grooms]
+    distance = np.clip(min((d for d in distances if d > near), default=near), near + (far - near) * 1e-6, far)
+    depth = transform(view.projection, [0, 0, -distance])[2]
+    return transform(np.linalg.inv(view.cropped(box).to_clip), [(-1, -1, depth), (1, -1, depth), (-1, 1, depth)])
+
+
+class Viewport:
+    def __init__(self) -> None:
+        self.card: Card | None = None
+        self.error = ""
+        self.frame_seconds = 0.0  # of the last frame, from drawing the strands to receiving the picture
+        self.frames = 0
+        self.is_waiting = False
+        self._has_news = False
+        self._camera = StrandCamera()
+        self._pose: Hashable = None  # the view and the shapes of the last request
+        self._style: Hashable = None  # its looks and stage
+        self._received_at = 0.0
+        self._is_draft = self._is_slow = False
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self.is_waiting or self._is_draft)
+
+    @property
+    def _can_refine(self) -> bool:
+        return self._is_draft and not self.is_waiting and time.monotonic() - self._received_at > REST
+
+    def take_due(self) -> bool:
+        """Whether the viewport must be drawn again: a picture has arrived, or a draft has rested."""
+        is_due, self._has_news = self._has_news or self._can_refine, False
+        return is_due
+
+    def update(self, backend: Backend, snapshot: Snapshot, view: View, stage: str) -> None:
+        """Asks for a frame if one is needed. It draws, so a GPU context must be active."""
+        pose, style = (view.key, snapshot.shape_key), (snapshot.look_key, stage)
+        if (pose, style) == (self._pose, self._style) and not self._can_refine:
+            return
+        self._is_draft = self._is_slow and pose != self._pose
+        self._pose, self._style, started = pose, style, time.monotonic()
+        scale = min(1, MAX_SIDE / max(view.width, view.height))
+        if self._is_draft:
+            area = sum(box.width * box.height for box in (screen_box(groom, view) for groom in snapshot.grooms))
+            scale = min(scale, math.sqrt(DRAFT_PIXELS / max(area, 1)))
+        view = replace(view, width=max(round(view.width * scale), 1), height=max(round(view.height * scale), 1))
+        frames = self._camera.capture(snapshot, view, DRAFT if self._is_draft else FULL)
+        if not frames:
+            self.card, self._is_draft = None, False
+            return
+        assert backend.welcome
+        layers = [layer_for(frame, stored_or_default(groom.look), backend.welcome) for groom, frame in frames]
+        backend.send(Render(layers, stage), partial(self._receive, view, snapshot, started))
+        self.is_waiting = True
+
+    def _receive(self, view: View, snapshot: Snapshot, started: float, reply: Picture | Failure) -> None:
+        self.is_waiting, self._has_news = False, True
+        if isinstance(reply, Failure):
+            self.card, self.error, self._is_draft = None, reply.message, False
+            return
+        box = Box(*reply.origin, reply.pixels.shape[1], reply.pixels.shape[0])
+        self.card, self.error = Card(reply.pixels, _corners(view, box, snapshot)), ""
+        self._received_at = time.monotonic()
+        self.frame_seconds, self.frames = self._received_at - started, self.frames + 1
+        if not self._is_draft:
+            self._is_slow = self.frame_seconds > SMOOTH

@@ -1,0 +1,71 @@
+"""The zip in a real Blender window. `./run test` installs that Blender where it can: as root on Debian."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import bpy
+import numpy as np
+import psutil
+import pytest
+import scenes
+from PIL import Image
+
+TESTS = Path(__file__).parent
+ROOT = Path(os.environ.get("HAIRLIGHT_BLENDER_ROOT", "/var/tmp/hairlight-blender"))
+WIDTH, HEIGHT = 1400, 900
+
+pytestmark = [
+    pytest.mark.skipif(not (ROOT / ".ready").exists() and not os.environ.get("CI"), reason="no windowed Blender"),
+    pytest.mark.skipif(bpy.app.version >= (5, 0), reason="the window's Blender 4.3 cannot open this bpy's files"),
+]
+
+
+def run_in_window(script, work, addon_zip, program):
+    """Returns what the script found, and its screenshots of the viewport by name."""
+    arguments = ["--python", TESTS / "window" / script, "--", work, shutil.copy(addon_zip, work), program]
+    launcher = TESTS.parent / "tools" / "blender_window.sh"
+    with (work / "log").open("w") as log:
+        subprocess.run(
+            [launcher, work, *arguments], stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=600, check=True
+        )
+    facts = json.loads((work / "facts.json").read_text())
+    assert "error" not in facts, facts["error"]
+    assert "Traceback" not in (work / "log").read_text()
+    x, y, width, height = facts["viewport"]
+    shots = {}
+    for dump in work.glob("*.xwd"):
+        screen = np.fromfile(dump, np.uint8)[-WIDTH * HEIGHT * 4 :].reshape(HEIGHT, WIDTH, 4)[..., [2, 1, 0]]
+        Image.fromarray(screen).save(dump.with_suffix(".png"))
+        # Clear of the toolbar and the headers, which change with the mode.
+        shots[dump.stem] = screen[HEIGHT - y - height + 80 : HEIGHT - y - 60, x + 70 : x + width].astype(int)
+    return facts, shots
+
+
+def is_copper(pixels):
+    return pixels[..., 0] > pixels[..., 2] + 30
+
+
+def test_install_preview_and_comb(scene, addon_zip, program, photo, tmp_path):
+    head, hair = scenes.add_head(), scenes.add_hair(scenes.bob(4000))
+    hair.data.surface, bpy.context.view_layer.objects.active = head, hair
+    view = next(area for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D").spaces[0].region_3d
+    view.view_location, view.view_distance, view.view_rotation = (-0.05, 0, -0.02), 0.7, (0, 0, 0.7071, 0.7071)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"), copy=True)
+    shutil.copy(photo, tmp_path / "photo.png")
+
+    facts, shots = run_in_window("comb.py", tmp_path, addon_zip, program)
+
+    assert not is_copper(shots["off"]).any() and is_copper(shots["on"]).sum() > 20_000
+    sent = np.fromfile(tmp_path / "sent.rgba", np.uint8).reshape(-1, 4).astype(int)
+    on_screen = set(map(tuple, shots["on"].reshape(-1, 3).tolist()))
+    solid = sent[sent[:, 3] == 255, :3].tolist()
+    assert np.mean([tuple(color) in on_screen for color in solid]) > 0.97, "no view transform changes the colors"
+    assert facts["idle frames"] == 0
+    assert (is_copper(shots["combed"]) & ~is_copper(shots["on"])).sum() > 2000
+    assert (is_copper(shots["undone"]) ^ is_copper(shots["on"])).sum() < 500
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(facts["backend"]).wait(10)
