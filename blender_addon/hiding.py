@@ -34,12 +34,8 @@ def set_hidden(depsgraph: bpy.types.Depsgraph, reader: SceneReader, hidden: bool
             continue
         count = min(len(original.modifiers), len(evaluated.modifiers))
         systems = [index for index in indices[original.session_uid] if 0 <= index < count]
-        if systems:
-            _set(
-                evaluated.modifiers,
-                "show_viewport",
-                {i: original.modifiers[i].show_viewport and not hide for i in systems},
-            )
+        for flag in ("show_viewport", "show_render") if systems else ():
+            _set(evaluated.modifiers, flag, {i: getattr(original.modifiers[i], flag) and not hide for i in systems})
         # Curves cannot be hidden apart from the meshes that the same nodes make.
         if CURVES in indices[original.session_uid] and original.session_uid not in reader.with_meshes:
             _hide_object(depsgraph, evaluated, hide or original.hide_viewport)

@@ -1,17 +1,21 @@
-"""The installed add-on on the bpy wheel, with a real backend. Timers and drawing do not run here, so tests call them."""
+"""The installed add-on on the bpy wheel, with a real backend. Tests stand in for the timer and the viewport."""
 
 import os
 import signal
 import time
 
 import bpy
+import gpu
 import numpy as np
 import psutil
 import pytest
 import scenes
 from conftest import ADDON
+from mathutils import Matrix
 from PIL import Image
-from views import looking
+from views import SIDE, looking
+
+BALD = pytest.approx(np.pi * (0.1 * SIDE / 0.36) ** 2, rel=0.03)  # the pixels of the head alone
 
 
 class Artist:
@@ -48,7 +52,18 @@ def mean_color(pixels):
 
 
 def drawn_by_blender():
-    return {instance.object.name for instance in bpy.context.evaluated_depsgraph_get().object_instances}
+    """The pixels that Blender's own viewport fills."""
+    area = next(area for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D")
+    space, view, target = area.spaces[0], looking(), gpu.types.GPUOffScreen(SIDE, SIDE)
+    space.overlay.show_overlays = False
+    bpy.context.evaluated_depsgraph_get()
+    matrices = Matrix(view.to_camera.tolist()), Matrix(view.projection.tolist())
+    target.draw_view3d(
+        bpy.context.scene, bpy.context.view_layer, space, area.regions[-1], *matrices, draw_background=False
+    )
+    pixels = target.texture_color.read()
+    pixels.dimensions = SIDE * SIDE * 4
+    return np.count_nonzero(np.array(pixels)[3::4] > 127)
 
 
 @pytest.fixture
@@ -141,8 +156,7 @@ def test_blenders_own_hair_is_hidden_but_never_in_the_file(artist, tmp_path):
     artist.picture()
     bpy.context.scene.frame_set(2)
     with_particles = artist.picture()
-    assert drawn_by_blender() == {"Sphere"}
-    assert not emitter.evaluated_get(bpy.context.evaluated_depsgraph_get()).modifiers[0].show_viewport
+    assert drawn_by_blender() == BALD
     assert emitter.modifiers[0].show_viewport and bpy.data.objects["Hair"].visible_get()
 
     emitter.modifiers[0].show_viewport = False
@@ -154,7 +168,7 @@ def test_blenders_own_hair_is_hidden_but_never_in_the_file(artist, tmp_path):
 
     bpy.context.scene.hairlight.preview = False
     artist.step()
-    assert drawn_by_blender() == {"Sphere", "Hair"}
+    assert drawn_by_blender() > 1.2 * BALD.expected
 
 
 def test_problems_are_one_sentence_and_lose_nothing(artist, tmp_path):
@@ -176,7 +190,7 @@ def test_a_dead_backend_is_reported_and_can_be_restarted(artist):
     artist.session.backend.process.kill()
     artist.until(lambda: artist.session.backend.failure)
     assert artist.session.backend.status == "The backend was stopped by the system or another program (signal 9)."
-    assert artist.viewport is None and "Hair" in drawn_by_blender()
+    assert artist.viewport is None and drawn_by_blender() > 1.2 * BALD.expected
     bpy.ops.hairlight.restart_backend()
     assert np.array_equal(artist.picture(), before)
 
@@ -225,5 +239,5 @@ def test_disabling_with_a_request_out_leaves_nothing_behind(artist):
     process = psutil.Process(artist.session.backend.process.pid)
     bpy.ops.preferences.addon_disable(module=ADDON)
     process.wait(10)
-    assert "Hair" in drawn_by_blender() and not hasattr(bpy.types.Scene, "hairlight")
+    assert drawn_by_blender() > 1.2 * BALD.expected and not hasattr(bpy.types.Scene, "hairlight")
     assert not any(handler in getattr(bpy.app.handlers, name) for name, handler in artist.live.HANDLERS)

@@ -227,7 +227,7 @@ def test_collection_instances_share_one_upload():
 def test_a_tuft_scattered_many_times_is_one_groom():
     scalp, tuft = scenes.add_head(), scenes.add_hair(strand([(0, 0, 0), (0, 0, 0.05)], 0.001))
     tuft.parent, scalp.instance_type = scalp, "VERTS"
-    assert len(read().grooms) == 1 and len(all_points()) == len(scalp.data.vertices)
+    assert len(read().grooms) == 1 and len(all_points()) == len(scalp.data.vertices) + 1  # and the tuft itself
 
 
 @needs_node_geometry

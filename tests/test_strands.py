@@ -71,7 +71,7 @@ def test_default_radii_taper_and_follow_the_unit():
 def test_denser_grooms_get_thinner_strands_and_guides_are_no_ropes():
     few, many, more = (scalp_groom(count=count).with_radii() for count in (5, 10_000, 20_000))
     assert many.radii[0] == pytest.approx(2 * more.radii[0], rel=0.05)
-    assert few.radii[0] == pytest.approx(np.ptp(few.bounds, axis=0).max() / 500)
+    assert few.radii[0] == pytest.approx(np.ptp(few.bounds, axis=0).max() / 1000)
 
 
 def test_concatenate_keeps_radii_only_if_all_have_them():

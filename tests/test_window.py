@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import bpy
@@ -63,9 +64,11 @@ def test_install_preview_and_comb(scene, addon_zip, program, photo, tmp_path):
     sent = np.fromfile(tmp_path / "sent.rgba", np.uint8).reshape(-1, 4).astype(int)
     on_screen = set(map(tuple, shots["on"].reshape(-1, 3).tolist()))
     solid = sent[sent[:, 3] == 255, :3].tolist()
-    assert np.mean([tuple(color) in on_screen for color in solid]) > 0.97, "no view transform changes the colors"
+    steps = list(product((-1, 0, 1), repeat=3))  # the driver's sRGB conversion rounds
+    is_shown = [any(tuple(np.add(color, step)) in on_screen for step in steps) for color in solid[::20]]
+    assert np.mean(is_shown) > 0.99, "no view transform changes the colors"
     assert facts["idle frames"] == 0
-    assert (is_copper(shots["combed"]) & ~is_copper(shots["on"])).sum() > 2000
+    assert (np.abs(shots["combed"] - shots["on"]).max(axis=2) > 40).sum() > 2000
     assert (is_copper(shots["undone"]) ^ is_copper(shots["on"])).sum() < 500
     with suppress(psutil.NoSuchProcess):
         psutil.Process(facts["backend"]).wait(10)

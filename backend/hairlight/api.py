@@ -3,7 +3,7 @@
 import math
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .core.errors import HairlightError
 from .core.files import replacing
@@ -84,7 +84,7 @@ def save_picture(picture: "Image.Image", path: Path | str) -> None:
         (picture.convert("RGB") if is_opaque else picture).save(partial, compress_level=3, **_quality(Path(path)))
 
 
-def _quality(path: Path) -> dict[str, int]:
+def _quality(path: Path) -> dict[str, Any]:
     return {"quality": 95} if path.suffix.lower() in (".webp", ".jpg", ".jpeg") else {}
 
 

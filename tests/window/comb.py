@@ -34,8 +34,9 @@ def scenario(puppet):
     with puppet.in_viewport():
         brush = "brushes/essentials_brushes-curve_sculpt.blend/Brush/Comb"
         bpy.ops.brush.asset_activate(asset_library_type="ESSENTIALS", relative_asset_identifier=brush)
+        bpy.ops.ed.undo_push()
     yield 1
-    yield from puppet.drag("LEFTMOUSE", (0.4, 0.35), (0.15, 0.4))
+    yield from puppet.drag("LEFTMOUSE", (0.37, 0.38), (0.15, 0.4), steps=40)
     yield from puppet.settle()
     yield from puppet.screenshot("combed")
 

@@ -17,7 +17,7 @@ ENDPOINT_KNOTS = (1, 3)  # values of `knots_mode`
 
 
 def _read(collection: Any, field: str, width: int = 1, dtype: type = np.float32) -> NDArray[Any]:
-    values = np.empty(len(collection) * width, dtype)
+    values: NDArray[Any] = np.empty(len(collection) * width, dtype)
     collection.foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
 

@@ -85,7 +85,7 @@ class Encoder(nn.Module):
         for down, res in zip(self.down, self.res, strict=True):
             x = down(x)
             x = F.leaky_relu(x + res(F.leaky_relu(x, LEAK)), LEAK)
-        weight = F.adaptive_avg_pool2d(mask, x.shape[2:])
+        weight = F.adaptive_avg_pool2d(mask, (x.shape[2], x.shape[3]))
         pooled = (x * weight).sum((2, 3)) / (weight.sum((2, 3)) + 1)
         mean, log_variance = self.out(pooled).chunk(2, 1)
         return mean, log_variance.clamp(-10, 2)

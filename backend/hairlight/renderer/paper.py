@@ -1,4 +1,4 @@
-"""Our reconstruction of the paper's generators, which gives no sizes: three standard pix2pix U-Nets. A speed baseline."""
+"""The speed baseline: the paper gives no sizes, so we take its generators for three standard pix2pix U-Nets."""
 
 import torch
 from torch import Tensor, nn

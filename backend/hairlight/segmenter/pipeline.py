@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageChops
 from scipy import ndimage
 
 from ..core.errors import HairlightError
@@ -57,7 +57,7 @@ class Segmenter:
             (box[2] - box[0], box[3] - box[1]), Image.Resampling.BILINEAR
         )
         if photo.alpha is not None:
-            mask = Image.fromarray(np.minimum(mask, Image.fromarray(photo.alpha).crop(box)))
+            mask = ImageChops.darker(mask, Image.fromarray(photo.alpha).crop(box))
         return HairRegion(box, mask)
 
     @torch.inference_mode()
@@ -84,7 +84,7 @@ def _bounds(hair: NDArray[np.bool_], box: Rectangle) -> NDArray[np.float64]:
 
 def _around(bounds: NDArray[np.float64], size: tuple[int, int]) -> Rectangle:
     margin = 0.3 * np.ptp(bounds, axis=0).max() + 1
-    left, top, right, bottom = (bounds + [[-margin], [margin]]).clip(0, size).astype(int).ravel().tolist()
+    left, top, right, bottom = np.add(bounds, [[-margin], [margin]]).clip(0, size).astype(int).ravel().tolist()
     return left, top, right, bottom
 
 

@@ -34,7 +34,7 @@ def serve(engine: Engine, port: int, announce: Callable[[str], None]) -> None:
         try:
             socket.bind(f"tcp://127.0.0.1:{port or '*'}")
         except zmq.ZMQError as error:
-            raise HairlightError(f"Cannot listen on port {port}: {zmq.strerror(error.errno).lower()}.") from error
+            raise HairlightError(f"Cannot listen on port {port}: {zmq.strerror(error.errno or 0).lower()}.") from error
         announce(socket.getsockopt_string(zmq.LAST_ENDPOINT))
         while True:
             if socket.poll(500):  # Windows delivers Ctrl+C only between calls

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 import bpy
@@ -27,13 +27,12 @@ def quiet() -> Iterator[None]:
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    with Path(os.devnull).open("w") as sink:
-        for descriptor in saved:
-            os.dup2(sink.fileno(), descriptor)
     try:
-        yield
+        with Path(os.devnull).open("w") as sink, redirect_stdout(sink):
+            for descriptor in saved:
+                os.dup2(sink.fileno(), descriptor)
+            yield
     finally:
-        sys.stdout.flush()
         for descriptor, copy in saved.items():
             os.dup2(copy, descriptor)
             os.close(copy)
@@ -67,6 +66,8 @@ def open_groom(path: Path, head: Path | None, up: str | None, front: str | None)
             bpy.ops.wm.alembic_import(filepath=str(path.resolve()), as_background_job=False)
         else:
             bpy.ops.wm.usd_import(filepath=str(path.resolve()))
+        if not bpy.data.objects:  # the Alembic importer reports nothing
+            raise RuntimeError
 
 
 @contextmanager
@@ -78,7 +79,7 @@ def _importing(path: Path, kind: str) -> Iterator[None]:
     except RuntimeError as error:
         version = bpy.app.version_string
         raise HairlightError(
-            f"Cannot read {path}: it is damaged, or is not {kind} that Blender {version} opens."
+            f"Cannot read {path}: it is empty or damaged, or is not {kind} that Blender {version} opens."
         ) from error
 
 

@@ -13,17 +13,20 @@ void main()
   vec4 slot = texelFetch(slots, ivec2(slot_index % ROW, slot_index / ROW), 0);
   int index = int(slot.y) * ROW + int(slot.x);
 
-  // A negative radius marks a tip. Catmull-Rom, with the ends mirrored.
+  // A negative radius marks a tip. Catmull-Rom, with a parabola at each end.
   vec4 a = point_at(max(index - 1, 0));
   vec4 b = point_at(index);
   vec4 c = point_at(index + int(b.w > 0.0));
   vec4 d = point_at(index + int(b.w > 0.0) + int(c.w > 0.0));
   bool is_tip = b.w < 0.0;
-  vec3 leaving = is_tip ? b.xyz - a.xyz : (a.w < 0.0 || index == 0 ? c.xyz - b.xyz : 0.5 * (c.xyz - a.xyz));
-  vec3 arriving = c.w < 0.0 ? c.xyz - b.xyz : 0.5 * (d.xyz - b.xyz);
+  bool is_root = a.w < 0.0 || index == 0;
+  vec3 chord = is_tip ? b.xyz - a.xyz : c.xyz - b.xyz;
+  vec3 leaving = is_tip || is_root ? chord : 0.5 * (c.xyz - a.xyz);
+  vec3 arriving = c.w < 0.0 ? 2.0 * chord - leaving : 0.5 * (d.xyz - b.xyz);
+  leaving = is_root ? 2.0 * chord - arriving : leaving;
   float t = is_tip ? 0.0 : slot.w * float((vertex >> 1) % steps) / u.steps;
-  vec3 cubic = leaving + arriving - 2.0 * (c.xyz - b.xyz);
-  vec3 square = c.xyz - b.xyz - leaving - cubic;
+  vec3 cubic = leaving + arriving - 2.0 * chord;
+  vec3 square = chord - leaving - cubic;
   vec3 position = b.xyz + t * (leaving + t * (square + t * cubic));
   vec3 direction = leaving + t * (2.0 * square + 3.0 * t * cubic);
 

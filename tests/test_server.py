@@ -1,0 +1,98 @@
+import json
+import socket
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+import zmq
+from conftest import serving
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hairlight.bench import wall_of_hair
+from hairlight.core import __version__, protocol
+from hairlight.core.client import Client, layer_for
+from hairlight.core.errors import HairlightError
+from hairlight.core.look import Look, load_look
+from hairlight.core.protocol import Encode, Failure, Hello, Layer, Render, pack, unpack
+
+REQUEST = Render([Layer(wall_of_hair(40, 24), load_look("copper").codes, b"")])
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.address) as connected:
+        yield connected
+
+
+def test_it_listens_on_loopback_only(server):
+    listening = [c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"]
+    assert listening == ["127.0.0.1"]
+
+
+def test_a_photo_and_a_frame_give_what_the_library_gives(client, engine, photo):
+    welcome = client.call(Hello())
+    assert (welcome.version, welcome.weights) == (__version__, engine.renderer.weights)
+    look = Look.from_json(client.call(Encode("portrait.png", photo.read_bytes())).look)
+    frame = replace(wall_of_hair(100, 70), origin=(64, 32))
+    expected = engine.renderer.render(frame, look.codes)
+    for sent in (look, replace(look, weights="other", codes=load_look("black").codes)):
+        picture = client.call(Render([layer_for(frame, sent, welcome)]))
+        assert picture.origin == (64, 32) and np.abs(picture.pixels.astype(int) - expected).mean() < 1
+
+
+def test_another_protocol_version_is_told_so(client, monkeypatch):
+    monkeypatch.setattr(protocol, "PROTOCOL", 99)
+    with pytest.raises(HairlightError, match="different versions"):
+        client.call(Hello(), 10)
+
+
+def test_bad_requests_get_a_sentence_and_the_next_one_works(server, client):
+    with zmq.Context.instance().socket(zmq.DEALER) as raw:
+        raw.rcvtimeo, raw.linger = 10_000, 0
+        raw.connect(server.address)
+        far = Render([replace(REQUEST.layers[0], frame=replace(REQUEST.layers[0].frame, origin=(10**6, 0)))])
+        for frames in (
+            [b""],
+            [b"[]"],
+            pack(1, REQUEST)[:2],
+            pack(1, Render([])),
+            pack(1, far),
+            pack(1, Encode("a", b"x")),
+        ):
+            raw.send_multipart(frames)
+            assert isinstance(unpack(raw.recv_multipart())[1], Failure)
+    assert client.call(REQUEST).pixels.shape == (24, 40, 4)
+
+
+@given(st.data())
+def test_a_changed_header_is_a_failure_or_a_sound_request(data):
+    header, *blobs = pack(7, REQUEST)
+    node = values = json.loads(header)
+    while True:
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not isinstance(node[key], dict | list) or data.draw(st.integers(0, 5)) == 0:
+            break
+        node = node[key]
+    node[key] = data.draw(st.none() | st.integers() | st.floats() | st.text(max_size=3) | st.just([]) | st.just({}))
+    message = unpack([json.dumps(values).encode(), *blobs])[1]
+    assert isinstance(message, Failure) or message.layers[0].frame.pixels.shape[2] == 4
+
+
+def test_it_ends_with_its_parent_and_a_client_then_gets_a_sentence(program, tmp_path):
+    with serving(program, tmp_path) as running:
+        running.process.stdin.close()
+        assert running.process.wait(10) == 0
+    with Client(running.address) as client, pytest.raises(HairlightError, match=r"did not answer within 0\.2 seconds"):
+        client.call(Hello(), 0.2)
+
+
+def test_a_port_in_use_is_named(program):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        result = subprocess.run(
+            [program, "serve", "--port", port], capture_output=True, text=True, timeout=120, check=False
+        )
+    assert (result.returncode, result.stderr) == (1, f"Cannot listen on port {port}: address already in use.\n")
