@@ -1,9 +1,8 @@
-// Blender's overlay buffer takes linear values and shows them as sRGB, with no view transform.
+// Blender shows its overlay buffer with a plain gamma of 2.2, and no view transform.
 vec4 premultiplied(ivec2 texel)
 {
   vec4 stored = texelFetch(picture, clamp(texel, ivec2(0), ivec2(u.size) - 1), 0);
-  vec3 curved = pow((stored.rgb + 0.055) / 1.055, vec3(2.4));
-  return vec4(mix(stored.rgb / 12.92, curved, step(0.04045, stored.rgb)), 1.0) * stored.a;
+  return vec4(pow(stored.rgb, vec3(2.2)), 1.0) * stored.a;
 }
 
 void main()

@@ -18,7 +18,7 @@ class Client:
 
     def __init__(self, address: str) -> None:
         self.address, self._jobs = address, count(1)
-        self._socket: zmq.Socket = zmq.Context.instance().socket(zmq.DEALER)
+        self._socket: Any = zmq.Context.instance().socket(zmq.DEALER)
         self._socket.linger = 0  # unsent messages must not hold up quitting
         self._socket.sndhwm = 0
         try:
