@@ -14,18 +14,19 @@ from hairlight.bench import wall_of_hair
 from hairlight.core.client import Client
 from hairlight.core.look import built_in_looks, load_look
 from hairlight.core.protocol import Layer, Render
+from hairlight.core.style import Style
 
 
 def main(frames: int) -> None:
     command = [sys.executable, "-m", "hairlight", "serve", "--json", "--until-stdin-closes"]
-    looks, random = [load_look(name).codes for name in built_in_looks()], np.random.default_rng(0)
+    looks, random = [Style.of(load_look(name)) for name in built_in_looks()], np.random.default_rng(0)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdout
         process, sizes = psutil.Process(server.pid), []
         with Client(json.loads(server.stdout.readline())["address"]) as client:
             for index in range(frames):
                 size = (1920, 1080) if index % 10 == 0 else random.integers((200, 200), (1921, 1081)).tolist()
-                client.call(Render([Layer(wall_of_hair(*size), looks[index % len(looks)], b"")]))
+                client.call(Render([Layer(wall_of_hair(*size), looks[index % len(looks)])]))
                 sizes.append(process.memory_info().rss / 1e6)
         print("Most MB resident, in each tenth of the run:", [round(part.max()) for part in np.array_split(sizes, 10)])
         if sys.platform == "linux":

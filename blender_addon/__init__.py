@@ -2,25 +2,50 @@
 
 import bpy
 
-from . import importer, live, operators, panels, preferences, thumbnails
+from . import (
+    finals,
+    handover,
+    importer,
+    live,
+    lookdev,
+    operators,
+    panels,
+    preferences,
+    relighting,
+    style_panels,
+    thumbnails,
+)
 from .capture import settings
 
-CLASSES = (*preferences.CLASSES, *operators.CLASSES, *importer.CLASSES, *panels.CLASSES)
+# A module has CLASSES to register, or a `register` and an `unregister` function, or both.
+MODULES = (
+    preferences,
+    thumbnails,
+    operators,
+    importer,
+    panels,
+    style_panels,
+    lookdev,
+    handover,
+    finals,
+    relighting,
+    live,
+)
 
 
 def register() -> None:
     settings.register()
-    for kind in CLASSES:
-        bpy.utils.register_class(kind)
-    bpy.types.TOPBAR_MT_file_import.append(importer.menu_entry)
-    thumbnails.register()
-    live.register()
+    for module in MODULES:
+        for kind in getattr(module, "CLASSES", ()):
+            bpy.utils.register_class(kind)
+        if hasattr(module, "register"):
+            module.register()
 
 
 def unregister() -> None:
-    live.unregister()
-    thumbnails.unregister()
-    bpy.types.TOPBAR_MT_file_import.remove(importer.menu_entry)
-    for kind in reversed(CLASSES):
-        bpy.utils.unregister_class(kind)
+    for module in reversed(MODULES):
+        if hasattr(module, "unregister"):
+            module.unregister()
+        for kind in reversed(getattr(module, "CLASSES", ())):
+            bpy.utils.unregister_class(kind)
     settings.unregister()

@@ -23,24 +23,16 @@ class HAIRLIGHT_OT_import_strands(bpy.types.Operator, ImportHelper):
     bl_label = "Import Hair Strands"
     bl_options = {"REGISTER", "UNDO"}
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
-    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
-    files: CollectionProperty(  # type: ignore[valid-type]
-        type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
-    )
-    filter_glob: StringProperty(  # type: ignore[valid-type]
-        default=";".join(f"*{suffix}" for suffix in STRAND_SUFFIXES), options={"HIDDEN"}
-    )
-    up: EnumProperty(  # type: ignore[valid-type]
-        name="Up Axis", description="The file's axis that points to the top of the head", items=AXIS_ITEMS
-    )
-    front: EnumProperty(  # type: ignore[valid-type]
-        name="Front Axis", description="The file's axis along which the face looks", items=AXIS_ITEMS
-    )
-    life_size: BoolProperty(  # type: ignore[valid-type]
+    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in STRAND_SUFFIXES), options={"HIDDEN"})
+    up: EnumProperty(name="Up Axis", description="The file's axis that points to the top of the head", items=AXIS_ITEMS)
+    front: EnumProperty(name="Front Axis", description="The file's axis along which the face looks", items=AXIS_ITEMS)
+    life_size: BoolProperty(
         name="Life Size", description="Fit hair that is clearly not in metres to a human head", default=True
     )
-    scale: FloatProperty(  # type: ignore[valid-type]
+    scale: FloatProperty(
         name="Scale", description="The factor to use instead of Life Size", default=1, min=1e-6, max=1e6, precision=4
     )
 
@@ -104,3 +96,11 @@ CLASSES = (HAIRLIGHT_OT_import_strands, HAIRLIGHT_FH_strands)
 
 def menu_entry(self: bpy.types.Menu, context: bpy.types.Context) -> None:
     self.layout.operator(HAIRLIGHT_OT_import_strands.bl_idname, text=f"Hair Strands ({', '.join(STRAND_SUFFIXES)})")
+
+
+def register() -> None:
+    bpy.types.TOPBAR_MT_file_import.append(menu_entry)
+
+
+def unregister() -> None:
+    bpy.types.TOPBAR_MT_file_import.remove(menu_entry)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .core.errors import HairlightError
@@ -13,19 +13,28 @@ from .live import session
 from .references import set_look
 
 
+def edits_object(context: bpy.types.Context) -> bool:
+    """The sidebar edits the active object's style if it has its own, and otherwise the scene's."""
+    return bool(context.object and context.object.hairlight.use_own_look)
+
+
+def edited_style(context: bpy.types.Context) -> Any:
+    return (context.object if edits_object(context) else context.scene).hairlight
+
+
 class LookOperator(bpy.types.Operator):
-    """Acts on the scene's look or on the active object's."""
+    """Acts on one of the looks of the scene or of the active object."""
 
     bl_options = {"UNDO"}
 
-    on_object: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
+    source: StringProperty(default="look", options={"HIDDEN", "SKIP_SAVE"})  # or a slot's, such as "color.second"
 
-    def act(self, slot: Any) -> None:
+    def act(self, source: Any) -> None:
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
-            self.act((context.object if self.on_object else context.scene).hairlight.look)
+            self.act(edited_style(context).path_resolve(self.source))
         except HairlightError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -38,18 +47,18 @@ class OpenPhoto(LookOperator, ImportHelper):
 
     bl_idname, bl_label = "hairlight.open_photo", "Open Photo"
 
-    filter_glob: StringProperty(  # type: ignore[valid-type]
+    filter_glob: StringProperty(
         default="*.jpg;*.jpeg;*.png;*.webp;*.tif;*.tiff;*.heic;*.avif;*.bmp;*.psd;*.tga;*.exr", options={"HIDDEN"}
     )
 
-    def act(self, slot: Any) -> None:
+    def act(self, source: Any) -> None:
         try:
             photo = bpy.data.images.load(self.filepath, check_existing=True)
         except RuntimeError as error:
             raise HairlightError(f"Cannot read {self.filepath}: it is missing, or cannot be opened.") from error
-        if photo == slot.encoded_photo:  # the file may have been edited
-            slot.encoded_photo = None
-        slot.photo = photo
+        if photo == source.encoded_photo:  # the file may have been edited
+            source.encoded_photo = None
+        source.photo = photo
 
 
 class UseBuiltInLook(LookOperator):
@@ -57,10 +66,10 @@ class UseBuiltInLook(LookOperator):
 
     bl_idname, bl_label = "hairlight.use_built_in_look", "Built-in Look"
 
-    name: EnumProperty(items=[(name, name.capitalize(), "") for name in built_in_looks()])  # type: ignore[valid-type]
+    name: EnumProperty(items=[(name, name.capitalize(), "") for name in built_in_looks()])
 
-    def act(self, slot: Any) -> None:
-        set_look(slot, load_look(self.name).to_json())
+    def act(self, source: Any) -> None:
+        set_look(source, load_look(self.name).to_json())
 
 
 class OpenLook(LookOperator, ImportHelper):
@@ -68,10 +77,10 @@ class OpenLook(LookOperator, ImportHelper):
 
     bl_idname, bl_label = "hairlight.open_look", "Open Look"
 
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def act(self, slot: Any) -> None:
-        set_look(slot, load_look(Path(self.filepath)).to_json())
+    def act(self, source: Any) -> None:
+        set_look(source, load_look(Path(self.filepath)).to_json())
 
 
 class SaveLook(LookOperator, ExportHelper):
@@ -80,10 +89,30 @@ class SaveLook(LookOperator, ExportHelper):
     bl_idname, bl_label, bl_options = "hairlight.save_look", "Save Look", set()
     filename_ext = ".json"
 
-    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})  # type: ignore[valid-type]
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def act(self, slot: Any) -> None:
-        stored_or_default(slot.data).save(self.filepath)
+    def act(self, source: Any) -> None:
+        stored_or_default(source.data).save(self.filepath)
+
+
+class ClearLook(LookOperator):
+    """Stop using this source"""
+
+    bl_idname, bl_label = "hairlight.clear_look", "Clear"
+
+    def act(self, source: Any) -> None:
+        set_look(source, "")
+
+
+class SurpriseMe(bpy.types.Operator):
+    """Draw the next random look"""
+
+    bl_idname, bl_label, bl_options = "hairlight.surprise_me", "Surprise Me", {"UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        styled = edited_style(context)
+        styled.seed, styled.surprise = styled.seed + 1, styled.surprise or 1
+        return {"FINISHED"}
 
 
 class RestartBackend(bpy.types.Operator):
@@ -96,4 +125,4 @@ class RestartBackend(bpy.types.Operator):
         return {"FINISHED"}
 
 
-CLASSES = (OpenPhoto, UseBuiltInLook, OpenLook, SaveLook, RestartBackend)
+CLASSES = (OpenPhoto, UseBuiltInLook, OpenLook, SaveLook, ClearLook, SurpriseMe, RestartBackend)

@@ -1,7 +1,6 @@
 """The Hairlight tab of the viewport's sidebar."""
 
 import textwrap
-from typing import Any
 
 import bpy
 
@@ -10,13 +9,14 @@ from .backend import State
 from .core.errors import HairlightError
 from .core.look import stored_or_default
 from .live import session
+from .operators import edited_style, edits_object
 from .references import is_pending
 from .viewport import Viewport
 
 CHARACTER_WIDTH, MARGINS = 6.3, 75  # pixels, at an interface scale of one
 
 
-def _sentence(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str) -> None:
+def draw_sentence(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: str) -> None:
     """Labels do not wrap by themselves."""
     width = context.region.width / context.preferences.system.ui_scale
     column = layout.column(align=True)
@@ -29,24 +29,36 @@ def _viewport(context: bpy.types.Context) -> Viewport | None:
     return next(filter(None, found), None)
 
 
-def _draw_look(layout: bpy.types.UILayout, context: bpy.types.Context, slot: Any, on_object: bool) -> None:
+def draw_source(layout: bpy.types.UILayout, context: bpy.types.Context, path: str, empty: str = "") -> None:
+    """One look and the ways to choose it: large for the main one, or a row that says `empty` while there is none."""
+    source = edited_style(context).path_resolve(path)
     try:
-        look = stored_or_default(slot.data)
+        look = stored_or_default(source.data or context.scene.hairlight.look.data)
     except HairlightError as error:
-        _sentence(layout, context, str(error), "ERROR")
-    else:
+        draw_sentence(layout, context, str(error), "ERROR")
+        look = stored_or_default("")
+    name = "Finding the hair..." if is_pending(source) else look.name if source.data else empty or look.name
+    if not empty:
         box = layout.box().column(align=True)
         box.template_icon(thumbnails.icon(look), scale=7)
-        row = box.row()
-        row.alignment = "CENTER"
-        row.label(text="Finding the hair..." if is_pending(slot) else look.name, translate=False)
+        caption = box.row()
+        caption.alignment = "CENTER"
+        caption.label(text=name, translate=False)
+        row = layout.row(align=True)
+        row.operator("hairlight.open_photo", icon="FILE_IMAGE").source = path
+        row.prop(source, "photo", text="", icon="IMAGE_DATA")
     row = layout.row(align=True)
-    row.operator("hairlight.open_photo", icon="FILE_IMAGE").on_object = on_object
-    row.prop(slot, "photo", text="", icon="IMAGE_DATA")
-    row = layout.row(align=True)
-    row.operator_menu_enum("hairlight.use_built_in_look", "name", text="Built-in").on_object = on_object
-    row.operator("hairlight.open_look", text="", icon="FILE_FOLDER").on_object = on_object
-    row.operator("hairlight.save_look", text="", icon="FILE_TICK").on_object = on_object
+    icon = thumbnails.icon(look) if empty and source.data else 0
+    menu = row.operator_menu_enum(
+        "hairlight.use_built_in_look", "name", text=name if empty else "Built-in", translate=False
+    )
+    menu.source = path
+    if icon:
+        row.label(icon_value=icon)
+    buttons = {"open_photo": "FILE_IMAGE"} if empty else {}
+    buttons |= {"open_look": "FILE_FOLDER"} | ({"clear_look": "X"} if empty else {"save_look": "FILE_TICK"})
+    for operator, symbol in buttons.items():
+        row.operator(f"hairlight.{operator}", text="", icon=symbol).source = path
 
 
 class Sidebar(bpy.types.Panel):
@@ -62,13 +74,15 @@ class PreviewPanel(Sidebar):
         row.scale_y = 1.5
         row.prop(settings, "preview", toggle=True, icon="HIDE_OFF" if settings.preview else "HIDE_ON")
         if problem := session.backend.failure or session.problem(_viewport(context)):
-            _sentence(layout.box(), context, problem, "ERROR")
-        _draw_look(layout, context, settings.look, on_object=False)
+            draw_sentence(layout.box(), context, problem, "ERROR")
+        if edits_object(context):
+            layout.label(text=f"Own look of {context.object.name}", icon="OBJECT_DATA", translate=False)
+        draw_source(layout, context, "look")
         layout.prop(settings, "stage")
 
 
 class ObjectPanel(Sidebar):
-    bl_idname, bl_label = "HAIRLIGHT_PT_object", "Active Object"
+    bl_idname, bl_label, bl_order = "HAIRLIGHT_PT_object", "Active Object", 8
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -78,20 +92,19 @@ class ObjectPanel(Sidebar):
         settings = context.object.hairlight
         self.layout.prop(settings, "role")
         self.layout.prop(settings, "use_own_look")
-        if settings.use_own_look:
-            _draw_look(self.layout, context, settings.look, on_object=True)
+        self.layout.prop(settings, "color_attribute")
 
 
 class BackendPanel(Sidebar):
-    bl_idname, bl_label = "HAIRLIGHT_PT_backend", "Backend"
+    bl_idname, bl_label, bl_order = "HAIRLIGHT_PT_backend", "Backend", 9
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, backend, viewport = self.layout, session.backend, _viewport(context)
         icons = {State.READY: "CHECKMARK", State.STARTING: "TIME", State.FAILED: "ERROR", State.STOPPED: "PAUSE"}
-        _sentence(layout, context, backend.status, icons[backend.state])
+        draw_sentence(layout, context, backend.status, icons[backend.state])
         if backend.welcome:
             rate = f", {1 / viewport.frame_seconds:.1f} frames a second" if viewport and viewport.frame_seconds else ""
-            _sentence(layout, context, backend.welcome.device + rate, "SYSTEM")
+            draw_sentence(layout, context, backend.welcome.device + rate, "SYSTEM")
         if backend.state is State.FAILED:
             layout.prop(preferences.current(), "executable", text="")
         if backend.state is not State.STOPPED:

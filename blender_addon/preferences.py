@@ -17,14 +17,14 @@ def _restart(_owner: Any, _context: Any) -> None:
 class HairlightPreferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
-    executable: StringProperty(  # type: ignore[valid-type]
+    executable: StringProperty(
         name="Backend",
         description="The hairlight program, in the bin or Scripts folder of its Python environment. "
         "If this is empty, the one on the PATH",
         subtype="FILE_PATH",
         update=_restart,
     )
-    device: EnumProperty(  # type: ignore[valid-type]
+    device: EnumProperty(
         name="Device",
         items=(
             ("auto", "Automatic", "A GPU if there is one", 0),

@@ -10,6 +10,7 @@ import bpy
 
 from . import thumbnails
 from .backend import Backend
+from .capture import settings
 from .core.errors import HairlightError
 from .core.files import read_file
 from .core.protocol import MAX_FRAME_BYTES, Encode, Encoded, Failure
@@ -18,18 +19,22 @@ from .core.protocol import MAX_FRAME_BYTES, Encode, Encoded, Failure
 BLENDERS_OWN = (".exr", ".hdr", ".dpx", ".cin", ".dds", ".rgb", ".sgi")
 
 
-def _owners() -> Iterator[Any]:
-    yield from bpy.data.scenes
-    yield from bpy.data.objects
+def _sources() -> Iterator[Any]:
+    for owner in (*bpy.data.scenes, *(item for item in bpy.data.objects if item.hairlight.use_own_look)):
+        yield from settings.sources(owner.hairlight)
 
 
-def is_pending(slot: Any) -> bool:
-    return slot.photo is not None and slot.photo != slot.encoded_photo
+def _ticket(source: Any) -> tuple[int, str, int]:
+    return source.id_data.session_uid, source.path_from_id(), source.photo.session_uid
 
 
-def set_look(slot: Any, data: str, photo: bpy.types.Image | None = None) -> None:
-    slot.photo = slot.encoded_photo = photo
-    slot.data = data
+def is_pending(source: Any) -> bool:
+    return source.photo is not None and source.photo != source.encoded_photo
+
+
+def set_look(source: Any, data: str, photo: bpy.types.Image | None = None) -> None:
+    source.photo = source.encoded_photo = photo
+    source.data = data
 
 
 def _photo_bytes(image: bpy.types.Image) -> bytes:
@@ -57,20 +62,19 @@ class References:
     def __init__(self) -> None:
         self.error = ""
         self.may_be_pending = True
-        self._sent: set[tuple[int, int]] = set()
+        self._sent: set[tuple[int, str, int]] = set()
 
     def pending(self) -> list[Any]:
-        owners = [owner for owner in _owners() if is_pending(owner.hairlight.look)] if self.may_be_pending else []
-        self.may_be_pending = bool(owners)
-        return owners
+        waiting = [source for source in _sources() if is_pending(source)] if self.may_be_pending else []
+        self.may_be_pending = bool(waiting)
+        return waiting
 
     def forget_requests(self) -> None:
         self._sent.clear()
 
     def send(self, backend: Backend) -> None:
-        for owner in self.pending():
-            photo = owner.hairlight.look.photo
-            ticket = owner.session_uid, photo.session_uid
+        for source in self.pending():
+            photo, ticket = source.photo, _ticket(source)
             if ticket not in self._sent:
                 self._sent.add(ticket)
                 try:
@@ -78,15 +82,14 @@ class References:
                 except HairlightError as error:
                     self._receive(ticket, Failure(str(error)))
 
-    def _receive(self, ticket: tuple[int, int], reply: Encoded | Failure) -> None:
+    def _receive(self, ticket: tuple[int, str, int], reply: Encoded | Failure) -> None:
         self._sent.discard(ticket)
-        for owner in self.pending():
-            slot = owner.hairlight.look
-            if ticket != (owner.session_uid, slot.photo.session_uid):
+        for source in self.pending():
+            if ticket != _ticket(source):
                 continue
             if isinstance(reply, Failure):  # the look that was there stays
-                self.error, slot.photo = reply.message, slot.encoded_photo
+                self.error, source.photo = reply.message, source.encoded_photo
             else:
                 self.error = ""
                 thumbnails.remember(reply.look, reply.thumbnail)
-                set_look(slot, reply.look, slot.photo)
+                set_look(source, reply.look, source.photo)

@@ -13,10 +13,8 @@ from .backend import Backend
 from .capture import shaders
 from .capture.drawing import DRAFT, FULL, StrandCamera, screen_box
 from .capture.grooms import Snapshot
-from .core.client import layer_for
 from .core.frame import MAX_SIDE, Pixels
-from .core.look import stored_or_default
-from .core.protocol import Failure, Picture, Render
+from .core.protocol import Failure, Layer, Picture, Render
 from .core.view import Box, Matrix, View, transform
 
 SMOOTH = 1 / 15  # seconds; where a full frame takes longer, drafts are shown while things move
@@ -73,10 +71,11 @@ class Viewport:
 
     def update(self, backend: Backend, snapshot: Snapshot, view: View, stage: str) -> None:
         """Asks for a frame if one is needed. It draws, so a GPU context must be active."""
-        pose, style = (view.key, snapshot.shape_key), (snapshot.look_key, stage)
+        pose, style = (view.key, snapshot.shape_key), (snapshot.styles, snapshot.lights, stage)
         if (pose, style) == (self._pose, self._style) and not self._can_refine:
             return
-        self._is_draft = self._is_slow and pose != self._pose
+        is_hurried = time.monotonic() - self._received_at < REST  # a slider is being dragged
+        self._is_draft = self._is_slow and (pose != self._pose or (style != self._style and is_hurried))
         self._pose, self._style, started = pose, style, time.monotonic()
         scale = min(1, MAX_SIDE / max(view.width, view.height))
         if self._is_draft:
@@ -87,8 +86,7 @@ class Viewport:
         if not frames:
             self.card, self._is_draft = None, False
             return
-        assert backend.welcome
-        layers = [layer_for(frame, stored_or_default(groom.look), backend.welcome) for groom, frame in frames]
+        layers = [Layer(frame, groom.style) for groom, frame in frames]
         backend.send(Render(layers, stage), partial(self._receive, view, snapshot, started))
         self.is_waiting = True
 

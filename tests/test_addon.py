@@ -143,7 +143,8 @@ def test_the_newest_view_wins(artist):
 def test_each_groom_can_have_its_own_look(artist):
     other = bpy.context.view_layer.objects.active = scenes.add_hair(name="Other", location=(0.3, 0, 0))
     other.hairlight.use_own_look = True
-    bpy.ops.hairlight.use_built_in_look(name="indigo", on_object=True)
+    bpy.ops.hairlight.use_built_in_look(name="indigo")
+    bpy.context.view_layer.objects.active = None
     bpy.ops.hairlight.use_built_in_look(name="copper")
     artist.view = looking(target=(0.15, 0, 0), size=(512, 256))
     left, right = map(mean_color, np.array_split(artist.picture(), 2, axis=1))

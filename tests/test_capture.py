@@ -9,6 +9,7 @@ from views import SIDE, looking, placed
 from hairlight.capture import drawing
 from hairlight.capture.scene import SceneReader
 from hairlight.core.frame import COVERAGE, RANDOM_GRAY, SHADING
+from hairlight.core.look import load_look
 from hairlight.core.strands import Strands, concatenate
 from hairlight.stills.shot import stored_settings
 
@@ -245,8 +246,8 @@ def test_grooms_are_grouped_by_look_and_by_place_and_hide_each_other():
     together = coverage()
     scenes.add_hair(location=(5, 0, 0))
     assert sorted(len(groom.parts) for groom in read().grooms) == [1, 2]
-    inner.hairlight.use_own_look, inner.hairlight.look.data = True, "its own"
-    assert sorted(groom.look for groom in read().grooms) == ["", "", "its own"]
+    inner.hairlight.use_own_look, inner.hairlight.look.data = True, load_look("rose").to_json()
+    assert sorted(groom.style.color.look.name for groom in read().grooms) == ["chestnut", "chestnut", "rose"]
     assert coverage().max() < 1.01 and overlap(coverage(), together) > 0.9
 
 

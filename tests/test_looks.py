@@ -85,4 +85,4 @@ def test_a_damaged_look_names_its_file_or_is_sound(key, junk):
     except HairlightError as error:
         assert str(error).startswith("Cannot read mine.json: ")
     else:
-        assert np.isfinite(np.frombuffer(look.codes.key, np.float32)).all()
+        assert all(np.isfinite(values).all() for values in look.codes.to_dict().values())

@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 
 from hairlight.bench import wall_of_hair
 from hairlight.core import __version__, protocol
-from hairlight.core.client import Client, layer_for
+from hairlight.core.client import Client
 from hairlight.core.errors import HairlightError
 from hairlight.core.look import Look, load_look
 from hairlight.core.protocol import Encode, Failure, Hello, Layer, Render, pack, unpack
+from hairlight.core.style import Style
 
-REQUEST = Render([Layer(wall_of_hair(40, 24), load_look("copper").codes, b"")])
+REQUEST = Render([Layer(wall_of_hair(40, 24), Style.of(load_look("copper")))])
 
 
 @pytest.fixture
@@ -39,7 +40,7 @@ def test_a_photo_and_a_frame_give_what_the_library_gives(client, engine, photo):
     frame = replace(wall_of_hair(100, 70), origin=(64, 32))
     expected = engine.renderer.render(frame, look.codes)
     for sent in (look, replace(look, weights="other", codes=load_look("black").codes)):
-        picture = client.call(Render([layer_for(frame, sent, welcome)]))
+        picture = client.call(Render([Layer(frame, Style.of(sent))]))
         assert picture.origin == (64, 32) and np.abs(picture.pixels.astype(int) - expected).mean() < 1
 
 

@@ -11,8 +11,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from hairlight import api
-from hairlight.core.look import BUILT_IN
-from hairlight.renderer.filters import BLACK, LUMA
+from hairlight.core.look import BLACK, BUILT_IN, LUMA
 
 # The portrait; then, for a shade that the set lacks, a dye: its shadow, middle and highlight colors.
 LOOKS: dict[str, tuple[str, tuple[str, str, str] | None]] = {

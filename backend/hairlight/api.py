@@ -1,6 +1,7 @@
 """Hairlight from Python. See docs/api.md."""
 
 import math
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from .core.errors import HairlightError
 from .core.files import replacing
 from .core.frame import STAGES, check_size
 from .core.look import Look, load_look
+from .core.style import Style
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -34,11 +36,19 @@ def look_from_photo(photo: Path | str, device: str = "auto") -> Look:
     return engine(device).encode(Path(photo))[0]
 
 
+def look_from(source: Look | Path | str, device: str = "auto") -> Look:
+    """From a built-in look's name, a look file or a photo."""
+    if isinstance(source, Look):
+        return source
+    return load_look(source) if Path(source).suffix.lower() in ("", ".json") else look_from_photo(source, device)
+
+
 def shoot(
     groom: Path | str,
     size: tuple[int, int] = DEFAULT_SIZE,
     yaw: float = 0.0,
     *,
+    restyle: Callable[[Style], Style] = lambda style: style,
     use_camera: bool = False,
     transparent: bool = False,
     hair_only: bool = False,
@@ -57,7 +67,9 @@ def shoot(
     path = Path(groom)
     with quiet(), stored_settings():
         open_groom(path, Path(head) if head else None, up, front)
-        return shoot_scene(str(path), size, yaw, use_camera, transparent, hair_only, path.suffix.lower() != ".blend")
+        return shoot_scene(
+            str(path), size, yaw, use_camera, transparent, hair_only, path.suffix.lower() != ".blend", restyle
+        )
 
 
 def render(
@@ -66,7 +78,7 @@ def render(
     """An RGBA picture. `look` may be a built-in look's name or a look file; None takes those stored in the .blend."""
     if stage not in STAGES:
         raise HairlightError(f"The stage {stage!r} is not one of {', '.join(STAGES)}.")
-    return shot.render(engine(device), load_look(look) if isinstance(look, Path | str) else look, stage)
+    return shot.render(engine(device), None if look is None else Style.of(look_from(look, device)), stage)
 
 
 def check_picture_path(path: Path, transparent: bool) -> None:

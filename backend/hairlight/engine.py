@@ -10,6 +10,7 @@ from PIL import Image, ImageChops, ImageFilter
 
 from .core.frame import Pixels, StrandFrame, merge
 from .core.look import DEFAULT, Codes, Look, load_look
+from .core.style import Style
 from .core.view import Box
 from .device import pick_device
 from .photos import open_photo
@@ -26,7 +27,7 @@ class Engine:
     def __init__(self, device: str = "auto") -> None:
         self.device = pick_device(device)
         self.renderer = Renderer(self.device)
-        self.encode_swatch = lru_cache(32)(self.renderer.encode)
+        self._encode_swatch = lru_cache(32)(self.renderer.encode)
 
     @cached_property
     def segmenter(self) -> "Segmenter":
@@ -49,10 +50,13 @@ class Engine:
 
     def codes(self, look: Look) -> Codes:
         """A look's codes for these weights."""
-        return (look if look.weights == self.renderer.weights else self.encode_swatch(look.swatch, look.name)).codes
+        return (look if look.weights == self.renderer.weights else self._encode_swatch(look.swatch, look.name)).codes
 
-    def render(self, layers: Iterable[tuple[StrandFrame, Codes]], stage: str = "final") -> tuple[Box, Pixels]:
-        return merge([(frame.box, self.renderer.render(frame, codes, stage)) for frame, codes in layers])
+    def render(self, layers: Iterable[tuple[StrandFrame, Style]], stage: str = "final") -> tuple[Box, Pixels]:
+        """The grooms' pictures as one, and where it lies in the whole."""
+        return merge(
+            [(frame.box, self.renderer.render(frame, style.codes(self.codes), stage)) for frame, style in layers]
+        )
 
 
 def _thumbnail(image: Image.Image, region: "HairRegion") -> bytes:

@@ -1,49 +1,42 @@
 """Draws a snapshot's grooms as strand frames."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
+from typing import Any
 
 import gpu
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.frame import OVERVIEW_SIZE, Pixels, StrandFrame, on_grid
+from ..core.lights import MOST_LAMPS, SKY
 from ..core.strands import mean_scale
-from ..core.view import Box, Matrix, View, camera_at, facing, sphere_view, transform
+from ..core.view import Box, View, camera_at, sphere_view, transform
 from . import shaders
+from .geometry import Detail
 from .grooms import Groom, Snapshot
+from .lighting import Lighting
+from .shaders import MAP
 
 SAMPLES = 3  # across a pixel
 TILE = 1024  # pixels; bounds the GPU memory that supersampling takes
-# Toward the lamp, along the camera's axes: above it and to its left.
-LAMP = np.array([-0.36, 0.54, 0.76]) / math.hypot(0.36, 0.54, 0.76)
-SKY = [
-    facing((math.cos(turn) * math.cos(rise), math.sin(turn) * math.cos(rise), math.sin(rise)))
-    for turn, rise in zip(np.arange(8) * math.pi / 4, (0.85, -0.1) * 4, strict=True)
-]
-
-
-@dataclass(frozen=True)
-class Detail:
-    most_points: float  # of a groom; beyond them, a share of its strands stands in for all
-    least_width: float  # in samples
-    tolerance: float  # how far a ribbon may stray from its curve, in samples
-
-
 FULL = Detail(math.inf, 1.5, 1.5)
 DRAFT = Detail(150_000, 1.5, 3.0)
 OVERVIEW = Detail(60_000, 1.5, 3.0)
 SHADOW = Detail(50_000, 1.5, 3.0)
+# The outputs of shade.frag, in order.
+OUTPUTS = {"pixels": "RGBA8", "dye": "RGBA8", "light_color": "RGBA8", "height": "R32F"}
 
 
 class _Target:
-    def __init__(self, width: int, height: int, kind: str, has_depth: bool = True) -> None:
+    def __init__(self, width: int, height: int, kinds: Sequence[str] = ("R8",), has_depth: bool = True) -> None:
         self.size = width, height
-        self.color = gpu.types.GPUTexture(self.size, format=kind)
+        self.colors = [gpu.types.GPUTexture(self.size, format=kind) for kind in kinds]
         self.depth = gpu.types.GPUTexture(self.size, format="DEPTH_COMPONENT32F") if has_depth else None
-        self.buffer = gpu.types.GPUFrameBuffer(color_slots=self.color, depth_slot=self.depth)
+        self.buffer = gpu.types.GPUFrameBuffer(color_slots=self.colors, depth_slot=self.depth)
 
     @contextmanager
     def cleared(self, width: int, height: int) -> Iterator[None]:
@@ -52,106 +45,135 @@ class _Target:
             self.buffer.clear(color=(0, 0, 0, 0), depth=1.0)
             yield
 
+    def read(self, name: str, width: int, height: int) -> NDArray[Any]:
+        """One of OUTPUTS, top row first."""
+        channels, kind, dtype = (4, "UBYTE", np.uint8) if OUTPUTS[name] == "RGBA8" else (1, "FLOAT", np.float32)
+        pixels = np.empty((height, width, channels), dtype)
+        data = gpu.types.Buffer(kind, pixels.size, pixels.reshape(-1))
+        self.buffer.read_color(0, 0, width, height, channels, list(OUTPUTS).index(name), kind, data=data)
+        return pixels[::-1]
+
 
 @dataclass
-class _Lighting:
-    """What stays the same while the view only pans and zooms."""
+class _Kept:
+    """What stays the same for a groom while the view only pans and zooms, each with what it was drawn for."""
 
-    sky: _Target
-    lamp: _Target
-    axes: Matrix | None = None
-    overview: Pixels | None = None
+    sky: _Target = field(default_factory=lambda: _Target(MAP * len(SKY), MAP))
+    lamps: _Target = field(default_factory=lambda: _Target(MAP * MOST_LAMPS, MAP))
+    overview: Pixels = field(default_factory=lambda: np.empty(0, np.uint8))
+    keys: dict[str, Hashable] = field(default_factory=dict)
+
+    def needs(self, name: str, key: Hashable) -> bool:
+        is_stale, self.keys[name] = self.keys.get(name) != key, key
+        return is_stale
 
 
 class StrandCamera:
     """Use it where a GPU context is active, and always the same one."""
 
     def __init__(self) -> None:
-        self._lighting: dict[Groom, _Lighting] = {}
-        self._samples: _Target | None = None
-        self._pixels: _Target | None = None
+        self._kept: list[_Kept] = []
+        self._targets: tuple[_Target, _Target] | None = None
 
-    def capture(self, snapshot: Snapshot, view: View, detail: Detail = FULL) -> list[tuple[Groom, StrandFrame]]:
+    def capture(
+        self, snapshot: Snapshot, view: View, detail: Detail = FULL, with_depth: bool = False
+    ) -> list[tuple[Groom, StrandFrame]]:
         """A frame for each groom that shows in the view."""
-        self._lighting = {groom: kept for groom, kept in self._lighting.items() if groom in snapshot.grooms}
+        boxes = {groom: screen_box(groom, view) for groom in snapshot.grooms if view.sees(groom.corners[None])[0]}
+        boxes = {groom: box for groom, box in boxes.items() if box.width and box.height}
+        frames = []
         with shaders.state(blend="NONE", depth_test="LESS_EQUAL", depth_mask=True):
-            frames = ((groom, self._frame(snapshot, groom, view, detail)) for groom in snapshot.grooms)
-            return [(groom, frame) for groom, frame in frames if frame]
+            self._kept = self._kept[: len(boxes)] + [_Kept() for _ in range(len(boxes) - len(self._kept))]
+            for (groom, box), kept in zip(boxes.items(), self._kept, strict=True):
+                shot = _Pass(snapshot, groom, Lighting.of(groom, snapshot.lights, view.axes), kept)
+                self._prepare(shot, view)
+                if frame := self._frame(shot, view, box, detail, with_depth).trimmed():
+                    frames.append((groom, frame))
+        return frames
 
-    def _frame(self, snapshot: Snapshot, groom: Groom, view: View, detail: Detail) -> StrandFrame | None:
-        box = screen_box(groom, view)
-        if not (box.width and box.height and view.sees(groom.corners[None])[0]):
-            return None
-        overview = self._light(snapshot, groom, view.axes)
-        pixels = np.empty((box.height, box.width, 4), np.uint8)
+    def _prepare(self, shot: "_Pass", view: View) -> None:
+        """Brings the groom's shadow maps and overview up to date."""
+        groom, kept = shot.groom, shot.kept
+        shapes = shot.snapshot.shape_key, tuple(part.key for part in groom.parts)
+        if kept.needs("sky", shapes):
+            shot.draw_shadows(kept.sky, [sphere_view(groom.centre, groom.radius, axes, MAP) for axes in SKY])
+        if kept.needs("lamps", (shapes, shot.lighting.lights.lamps)):
+            shot.draw_shadows(kept.lamps, shot.lighting.shadow_views(groom))
+        if kept.needs("overview", (shapes, shot.lighting.lights, groom.style.gloss, tuple(view.axes.round(5).flat))):
+            whole = sphere_view(groom.centre, groom.radius, view.axes, OVERVIEW_SIZE * SAMPLES)
+            kept.overview = self._shaded(shot, whole, OVERVIEW, ["pixels"])["pixels"].copy()
+
+    def _frame(self, shot: "_Pass", view: View, box: Box, detail: Detail, with_depth: bool) -> StrandFrame:
+        groom, lighting = shot.groom, shot.lighting
+        wanted = True, groom.is_dyed, lighting.brightness is not None, with_depth
+        names = [name for name, is_wanted in zip(OUTPUTS, wanted, strict=True) if is_wanted]
+        images: dict[str, NDArray[Any]] = {}
         for top, left in product(range(0, box.height, TILE), range(0, box.width, TILE)):
             tile = Box(left, top, min(TILE, box.width - left), min(TILE, box.height - top))
             part = view.cropped(tile._replace(left=box.left + left, top=box.top + top), SAMPLES)
-            pixels[tile.slices] = self._shaded(snapshot, groom, part, detail)
+            for name, pixels in self._shaded(shot, part, detail, names).items():
+                if name not in images:
+                    images[name] = np.empty((box.height, box.width, pixels.shape[2]), pixels.dtype)
+                images[name][tile.slices] = pixels
         centre = transform(view.to_camera, groom.centre)
+        depth = np.minimum(-centre[2] - groom.radius * images["height"][..., 0], 1e10) if with_depth else None
         if view.is_perspective:  # the camera may be inside the hair
             centre[2] = min(centre[2], -0.7 * groom.radius)
         zoom = view.focal / (-centre[2] if view.is_perspective else 1) * 2 * groom.radius / OVERVIEW_SIZE
-        x, y = view.pixels(transform(np.linalg.inv(view.to_camera), centre))
-        return StrandFrame(pixels, (box.left, box.top), overview, (float(x), float(y)), float(zoom)).trimmed()
+        x, y = view.pixels(transform(np.linalg.inv(view.to_camera), centre)).tolist()
+        placement = (box.left, box.top), shot.kept.overview, (x, y), float(zoom)
+        light = lighting.agreement, lighting.brightness, images.get("light_color")
+        return StrandFrame(images["pixels"], *placement, *light, images.get("dye"), depth)
 
-    def _light(self, snapshot: Snapshot, groom: Groom, axes: Matrix) -> Pixels:
-        """Brings the groom's shadow maps up to date, and returns its overview."""
-        size = shaders.MAP
-        if groom not in self._lighting:
-            self._lighting[groom] = _Lighting(_Target(size * len(SKY), size, "R8"), _Target(size, size, "R8"))
-            self._shadow(snapshot, groom, self._lighting[groom].sky, SKY)
-        lighting = self._lighting[groom]
-        if lighting.overview is None or lighting.axes is None or not np.allclose(lighting.axes, axes, 0, 1e-5):
-            self._shadow(snapshot, groom, lighting.lamp, [facing(LAMP) @ axes])
-            whole = sphere_view(groom.centre, groom.radius, axes, OVERVIEW_SIZE * SAMPLES)
-            lighting.axes, lighting.overview = axes, self._shaded(snapshot, groom, whole, OVERVIEW)
-        return lighting.overview
-
-    def _shadow(self, snapshot: Snapshot, groom: Groom, target: _Target, directions: list[Matrix]) -> None:
-        with target.cleared(*target.size):
-            for index, axes in enumerate(directions):
-                gpu.state.viewport_set(index * shaders.MAP, 0, shaders.MAP, shaders.MAP)
-                view = sphere_view(groom.centre, groom.radius, axes, shaders.MAP)
-                _draw(snapshot, groom, view, view, SHADOW)
-
-    def _shaded(self, snapshot: Snapshot, groom: Groom, view: View, detail: Detail) -> Pixels:
+    def _shaded(self, shot: "_Pass", view: View, detail: Detail, names: list[str]) -> dict[str, NDArray[Any]]:
         """`view` has a pixel for every sample."""
-        width, height = view.width // SAMPLES, view.height // SAMPLES
-        if not (self._samples and self._pixels and width <= self._pixels.size[0] and height <= self._pixels.size[1]):
-            size = np.maximum((width, height), self._pixels.size if self._pixels else 0).tolist()
-            self._samples = _Target(size[0] * SAMPLES, size[1] * SAMPLES, "RGBA16F")
-            self._pixels = _Target(size[0], size[1], "RGBA8", has_depth=False)
-        hair_view = _hugging(view, [other for other in snapshot.grooms if view.sees(other.corners[None])[0]] or [groom])
-        with self._samples.cleared(view.width, view.height):
-            _draw(snapshot, groom, view, hair_view, detail)
+        groom, width, height = shot.groom, view.width // SAMPLES, view.height // SAMPLES
+        size = tuple(np.maximum((width, height), self._targets[1].size if self._targets else 0).tolist())
+        if not self._targets or size != self._targets[1].size:
+            samples = _Target(size[0] * SAMPLES, size[1] * SAMPLES, ["RGBA16F", "RGBA8"])
+            self._targets = samples, _Target(size[0], size[1], list(OUTPUTS.values()), has_depth=False)
+        samples, pixels = self._targets
+        hair_view = _hugging(view, [g for g in shot.snapshot.grooms if view.sees(g.corners[None])[0]] or [groom])
+        with samples.cleared(view.width, view.height):
+            shot.draw(view, hair_view, detail)
 
         to_groom = np.diag([1 / groom.radius] * 3 + [1]) @ camera_at(groom.centre, view.axes)
-        lights = [camera_at(np.zeros(3), axes * [[1], [1], [-1]]) for axes in [facing(LAMP), *(SKY @ view.axes.T)]]
-        uniforms = [to_groom @ np.linalg.inv(hair_view.to_clip), lights, (*LAMP, 0), (view.width, view.height), SAMPLES]
-        lighting, pixels = self._lighting[groom], np.empty((height, width, 4), np.uint8)
-        with self._pixels.cleared(width, height):
-            textures = {"strands": self._samples.color, "depths": self._samples.depth}
-            textures |= {"sky_map": lighting.sky.depth, "lamp_map": lighting.lamp.depth}
-            shaders.draw(shaders.square(), shaders.shade(), [*uniforms, 0], **textures)
-            data = gpu.types.Buffer("UBYTE", pixels.size, pixels.reshape(-1))
-            self._pixels.buffer.read_color(0, 0, width, height, 4, 0, "UBYTE", data=data)
-        return pixels[::-1].copy()
+        uniforms = [to_groom @ np.linalg.inv(hair_view.to_clip), *shot.lighting.uniforms(groom, view.axes)]
+        textures = {"strands": samples.colors[0], "strand_dyes": samples.colors[1], "depths": samples.depth}
+        textures |= {"sky_map": shot.kept.sky.depth, "lamp_map": shot.kept.lamps.depth}
+        with pixels.cleared(width, height):
+            shaders.draw(shaders.square(), shaders.shade(), [*uniforms, (view.width, view.height), SAMPLES], **textures)
+            return {name: pixels.read(name, width, height) for name in names}
 
 
-def _draw(snapshot: Snapshot, groom: Groom, view: View, hair_view: View, detail: Detail) -> None:
-    """Draws `groom`, and all else only to hide it."""
-    for solid in snapshot.solids_in(view.clipped(view.clip_range[0], hair_view.clip_range[1])):
-        solid.shape.draw(view, hair_view, solid.matrix)
-    for drawn in snapshot.grooms:
-        if not hair_view.sees(drawn.corners[None])[0]:
-            continue
-        share = min(1.0, detail.most_points / sum(len(part.shape.strands.points) for part in drawn.parts))
-        distance = max(-transform(view.to_camera, drawn.centre)[2] - drawn.radius / 2, drawn.radius / 10)
-        scale = view.focal / (distance if view.is_perspective else 1)
-        for part in drawn.parts:
-            steps = part.shape.steps(scale * mean_scale(part.matrix), detail.tolerance)
-            part.shape.draw(hair_view, part.matrix, steps, share, detail.least_width, part.seed, drawn is groom)
+@dataclass(frozen=True)
+class _Pass:
+    """One groom to draw. All else in the scene only hides it."""
+
+    snapshot: Snapshot
+    groom: Groom
+    lighting: Lighting
+    kept: _Kept
+
+    def draw(self, view: View, hair_view: View, detail: Detail) -> None:
+        for solid in self.snapshot.solids_in(view.clipped(view.clip_range[0], hair_view.clip_range[1])):
+            solid.shape.draw(view, hair_view, solid.matrix)
+        for drawn in self.snapshot.grooms:
+            if not hair_view.sees(drawn.corners[None])[0]:
+                continue
+            share = min(1.0, detail.most_points / sum(len(part.shape.strands.points) for part in drawn.parts))
+            distance = max(-transform(view.to_camera, drawn.centre)[2] - drawn.radius / 2, drawn.radius / 10)
+            scale = view.focal / (distance if view.is_perspective else 1)
+            style = drawn.style if drawn is self.groom else None
+            for part in drawn.parts:
+                steps = part.shape.steps(scale * mean_scale(part.matrix), detail.tolerance)
+                part.shape.draw(hair_view, part.matrix, steps, share, detail.least_width, part.seed, style)
+
+    def draw_shadows(self, target: _Target, views: list[View]) -> None:
+        with target.cleared(*target.size):
+            for index, view in enumerate(views):
+                gpu.state.viewport_set(index * MAP, 0, MAP, MAP)
+                self.draw(view, view.clipped(-self.groom.radius, self.groom.radius), SHADOW)
 
 
 def _hugging(view: View, grooms: list[Groom]) -> View:

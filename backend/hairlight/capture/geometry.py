@@ -1,16 +1,25 @@
 """Hair and meshes that upload themselves to the GPU when first drawn, and only then."""
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import gpu
 import numpy as np
 
 from ..core.strands import Floats, Ints, Strands, mean_scale
+from ..core.style import NO_DYE, Style
 from ..core.view import Matrix, View, corners
 from . import shaders
 
 MOST_STEPS = 16
+
+
+@dataclass(frozen=True)
+class Detail:
+    most_points: float  # of a groom; beyond them, a share of its strands stands in for all
+    least_width: float  # in samples
+    tolerance: float  # how far a ribbon may stray from its curve, in samples
 
 
 def _rows(count: int) -> Floats:
@@ -47,8 +56,10 @@ class Topology:
         row, column = np.divmod(np.repeat(self.starts[self.order], counts + 2) + inside, shaders.ROW)
         # The order uses up the number's high bits, so the strand's gray is taken from its low ones.
         gray = (np.floor(self.random[self.order] * 2**20) % 1024 + 0.5) / 1024
+        # Zero in the slots of no width; otherwise from one at the root to two at the tip.
+        place = (step == inside) * (1 + inside / np.repeat(counts - 1, counts + 2))
         slots = _rows(total)
-        for channel, values in enumerate((column, row, np.repeat(gray, counts + 2), step == inside)):
+        for channel, values in enumerate((column, row, np.repeat(gray, counts + 2), place)):
             slots[:total, channel] = values
         return shaders.texture(slots.reshape(-1, shaders.ROW, 4))
 
@@ -74,8 +85,8 @@ class Hair:
         self.bulge = float(np.quantile(bends, 0.9)) / 8 if len(bends) else 0.0
 
     def equals(self, strands: Strands) -> bool:
-        own = self.strands
-        return self.topology.fits(strands) and _same(own.points, strands.points) and _same(own.radii, strands.radii)
+        pairs = ((getattr(self.strands, name), getattr(strands, name)) for name in ("points", "radii", "dyes"))
+        return self.topology.fits(strands) and all(_same(*pair) for pair in pairs)
 
     @cached_property
     def points(self) -> gpu.types.GPUTexture:
@@ -88,21 +99,31 @@ class Hair:
         rows[self.topology.starts + strands.counts - 1, 3] *= -1
         return shaders.texture(rows.reshape(-1, shaders.ROW, 4))
 
+    @cached_property
+    def dyes(self) -> gpu.types.GPUTexture:
+        dyes = np.zeros((1, 4), np.float32) if self.strands.dyes is None else self.strands.dyes
+        rows = _rows(len(dyes))
+        rows[: len(dyes)] = dyes
+        return shaders.texture(rows.reshape(-1, shaders.ROW, 4), "RGBA16F")
+
     def steps(self, pixels_per_unit: float, tolerance: float) -> int:
         """Into how many pieces to cut a segment, to stay within `tolerance` pixels of the curve."""
         return min(max(math.ceil(math.sqrt(self.bulge * pixels_per_unit / tolerance)), 1), MOST_STEPS)
 
     def draw(
-        self, view: View, matrix: Matrix, steps: int, share: float, least_width: float, seed: float, is_groom: bool
+        self, view: View, matrix: Matrix, steps: int, share: float, least_width: float, seed: float, style: Style | None
     ) -> None:
-        """Draws `share` of the strands, as much wider as they are fewer. Unless `is_groom`, they only hide."""
+        """Draws `share` of the strands, as much wider as they are fewer. With no `style`, they only hide."""
         last = int(self.topology.slot_ends[math.ceil(share * len(self.strands)) - 1]) - 1
         to_camera = view.to_camera @ matrix
         focal = view.focal * mean_scale(matrix) / share
         uniforms = [view.projection @ to_camera, to_camera / mean_scale(to_camera), (view.width, view.height), focal]
-        uniforms += [least_width, steps, *divmod(last, shaders.ROW), seed, is_groom, (0, 0, 0)]
+        uniforms += [least_width, steps, *divmod(last, shaders.ROW), seed, style is not None]
+        uniforms += [self.strands.dyes is not None, (0, 0)]
+        uniforms += [np.multiply((*dye[:3], 1), dye[3]) for dye in ((style.root, style.tip) if style else [NO_DYE] * 2)]
         chunks = -(-2 * steps * (last + 1) // shaders.CHUNK)
-        shaders.draw(shaders.strip(), shaders.ribbon(), uniforms, chunks, points=self.points, slots=self.topology.slots)
+        lists = {"points": self.points, "slots": self.topology.slots, "dyes": self.dyes}
+        shaders.draw(shaders.strip(), shaders.ribbon(), uniforms, chunks, **lists)
 
 
 class Solid:

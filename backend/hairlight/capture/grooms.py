@@ -7,9 +7,12 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from ..core.lights import Lights
+from ..core.style import Style
 from ..core.view import Matrix, View, transform
 from .geometry import Hair, Solid
 
+DARK = Lights()
 Shape = TypeVar("Shape", Hair, Solid)
 
 
@@ -30,10 +33,11 @@ class Placed(Generic[Shape]):
 
 
 class Groom:
-    """The hair of one head: objects that overlap and share a look. They are lit and graded as a whole."""
+    """The hair of one head: objects that overlap and share a style. They are lit and graded as a whole."""
 
-    def __init__(self, parts: Sequence[Placed[Hair]], look: str) -> None:
-        self.parts, self.look = parts, look
+    def __init__(self, parts: Sequence[Placed[Hair]], style: Style) -> None:
+        self.parts, self.style = parts, style
+        self.is_dyed = bool(style.root[3] or style.tip[3] or any(p.shape.strands.dyes is not None for p in parts))
         self.corners = np.concatenate([part.corners for part in parts])
         self.sample = np.concatenate([transform(part.matrix, part.shape.sample.points) for part in parts])
         # A sphere that a stray strand does not inflate.
@@ -45,19 +49,24 @@ class Groom:
 class Snapshot:
     """A scene at one moment. It holds no Blender data, so it outlives undo and deletion."""
 
-    def __init__(self, hair: Sequence[tuple[Placed[Hair], str]] = (), solids: Sequence[Placed[Solid]] = ()) -> None:
-        """`hair` pairs each object's strands with its stored look."""
-        self.hair, self.solids = hair, solids
+    def __init__(
+        self,
+        hair: Sequence[tuple[Placed[Hair], Style]] = (),
+        solids: Sequence[Placed[Solid]] = (),
+        lights: Lights = DARK,
+    ) -> None:
+        """`hair` pairs each object's strands with its style."""
+        self.hair, self.solids, self.lights = hair, solids, lights
         self.shape_key = tuple(part.key for part, _ in hair), tuple(solid.key for solid in solids)
-        self.look_key = tuple(look for _, look in hair)
-        self.key = self.shape_key, self.look_key
+        self.styles = tuple(style for _, style in hair)
+        self.key = self.shape_key, self.styles, lights
 
     @cached_property
     def grooms(self) -> list[Groom]:
         return [
-            Groom(parts, look)
-            for look in dict.fromkeys(self.look_key)
-            for parts in _overlapping([part for part, own in self.hair if own == look])
+            Groom(parts, style)
+            for style in dict.fromkeys(self.styles)
+            for parts in _overlapping([part for part, own in self.hair if own == style])
         ]
 
     @cached_property
@@ -65,8 +74,8 @@ class Snapshot:
         return np.reshape([solid.corners for solid in self.solids], (-1, 8, 3))
 
     def only(self, owners: frozenset[int]) -> "Snapshot":
-        hair = [(part, look) for part, look in self.hair if part.owner in owners]
-        return Snapshot(hair, [solid for solid in self.solids if solid.owner in owners])
+        hair = [(part, style) for part, style in self.hair if part.owner in owners]
+        return Snapshot(hair, [solid for solid in self.solids if solid.owner in owners], self.lights)
 
     def solids_in(self, view: View) -> list[Placed[Solid]]:
         return [self.solids[index] for index in np.flatnonzero(view.sees(self._solid_corners))]

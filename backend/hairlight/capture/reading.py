@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.color import to_srgb
 from ..core.strands import Floats, Ints, Strands, concatenate
 from .splines import sample_bezier, sample_nurbs
 
@@ -42,7 +43,7 @@ def read_instances(cloud: bpy.types.PointCloud) -> tuple[Ints, Floats]:
     return _read(cloud.attributes[".reference_index"].data, "value", dtype=np.int32), matrices
 
 
-def read_curves(curves: bpy.types.Curves) -> Strands:
+def read_curves(curves: bpy.types.Curves, dye_attribute: str) -> Strands:
     counts = np.diff(_read(curves.curve_offset_data, "value", dtype=np.int32))
     radii, per_strand = _attribute(curves, "radius", "POINT"), _attribute(curves, "radius", "CURVE")
     strands = Strands(
@@ -50,9 +51,18 @@ def read_curves(curves: bpy.types.Curves) -> Strands:
         counts,
         radii if per_strand is None else np.repeat(per_strand, counts),
         _attribute(curves, "id", "CURVE", dtype=np.int32),
+        _read_dyes(curves.attributes.get(dye_attribute), counts),
     )
     kinds = _attribute(curves, "curve_type", "CURVE", dtype=np.int32)
     return strands if kinds is None or kinds.max() < BEZIER else _sample_splines(curves, strands, kinds)
+
+
+def _read_dyes(attribute: Any, counts: Ints) -> Floats | None:
+    if attribute is None or attribute.data_type not in {"FLOAT_COLOR", "BYTE_COLOR"}:
+        return None
+    dyes = np.nan_to_num(_read(attribute.data, "color", 4)).clip(0, 1)
+    dyes[:, :3] = to_srgb(dyes[:, :3]) * dyes[:, 3:]
+    return dyes if attribute.domain == "POINT" else np.repeat(dyes, counts, axis=0)
 
 
 def _sample_splines(curves: bpy.types.Curves, strands: Strands, kinds: Ints) -> Strands:
@@ -62,6 +72,8 @@ def _sample_splines(curves: bpy.types.Curves, strands: Strands, kinds: Ints) -> 
 
     ones = np.ones(len(strands.points), np.float32)
     rows = np.column_stack([strands.points, ones if strands.radii is None else strands.radii])
+    if strands.dyes is not None:
+        rows = np.column_stack([rows, strands.dyes])
     left, right = (optional(name, "POINT", strands.points, 3) for name in ("handle_left", "handle_right"))
     weights = optional("nurbs_weight", "POINT", ones)
     orders = optional("nurbs_order", "CURVE", np.full_like(kinds, 4))
@@ -81,8 +93,9 @@ def _sample_splines(curves: bpy.types.Curves, strands: Strands, kinds: Ints) -> 
 
 
 def _as_strands(rows: Floats) -> Strands:
-    flat = rows.reshape(-1, 4)
-    return Strands(flat[:, :3].copy(), np.full(len(rows), rows.shape[1], np.int32), flat[:, 3].copy())
+    flat = rows.reshape(-1, rows.shape[2])
+    dyes = flat[:, 4:].copy() if flat.shape[1] > 4 else None
+    return Strands(flat[:, :3].copy(), np.full(len(rows), rows.shape[1], np.int32), flat[:, 3].copy(), dyes=dyes)
 
 
 def read_legacy_curve(curve: bpy.types.Curve) -> Strands:

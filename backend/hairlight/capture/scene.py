@@ -9,12 +9,15 @@ import bpy
 import numpy as np
 
 from ..core.errors import HairlightError
+from ..core.lights import Lights
 from ..core.strands import MAX_POINTS, Strands, concatenate, mean_scale
+from ..core.style import Style
 from ..core.view import Matrix
 from . import reading
 from .geometry import Hair, Solid
 from .grooms import Placed, Snapshot
-from .settings import stored_look
+from .lamps import SkyReader, read_lamp
+from .settings import stored_style
 
 # With more copies than this an object is a tuft to scatter, not a hairstyle: the copies are merged.
 MOST_COPIES = 32
@@ -26,13 +29,16 @@ class _Found:
     """One object's hair, as placed by one instancer."""
 
     hair: Hair
-    look: str
+    style: Style
     name: str
     matrices: list[Matrix] = field(default_factory=list)
 
 
 class SceneReader:
-    def __init__(self) -> None:
+    def __init__(self, restyle: Callable[[Style], Style] = lambda style: style) -> None:
+        """`restyle` changes the style that the scene stores for each groom."""
+        self.restyle = restyle
+        self._sky = SkyReader()
         self._shapes: dict[tuple, Any] = {}
         self._previous: dict[tuple, Any] = {}
         self._edited: set[int] = set()
@@ -54,12 +60,20 @@ class SceneReader:
     def read(self, depsgraph: bpy.types.Depsgraph) -> Snapshot:
         self._previous, self._shapes, self.sources, self.with_meshes = self._shapes, {}, set(), set()
         for_render = depsgraph.mode == "RENDER"
-        scene, solids = depsgraph.scene.original, []
+        solids, lamps = [], []
+
+        def settings_of(evaluated: Any) -> Any:
+            """A render animates only its own copies; a viewport's may lag behind the originals."""
+            return evaluated if for_render else evaluated.original
+
         found: dict[tuple, _Found] = {}
         for instance in depsgraph.object_instances:
             drawn = instance.object
             source = instance.instance_object if instance.is_instance else drawn
-            owners = [source.original, instance.parent.original] if instance.is_instance else [source.original]
+            if drawn.type == "LIGHT":
+                lamps.append(read_lamp(drawn.data, np.array(instance.matrix_world)))
+            evaluated = [source, instance.parent] if instance.is_instance else [source]
+            owners = [owner.original for owner in evaluated]
             role = next((owner.hairlight.role for owner in owners if owner.hairlight.role != "AUTO"), "AUTO")
             if role == "IGNORE" or drawn.type not in {"MESH", "CURVES", "CURVE"}:
                 continue
@@ -70,16 +84,22 @@ class SceneReader:
                     self.sources.add((uid, index))
                     key = uid, index, owners[-1].session_uid
                     if key not in found:
-                        found[key] = _Found(hair, stored_look(scene, *owners), f"{source.name}{index}{owners[-1].name}")
+                        found[key] = _Found(
+                            hair,
+                            self.restyle(stored_style(*map(settings_of, (depsgraph.scene_eval, *evaluated)))),
+                            f"{source.name}{index}{owners[-1].name}",
+                        )
                     found[key].matrices.append(matrix)
             is_tube = source.type == "CURVE" and (uid, CURVES) in self.sources
             is_opaque = drawn.visible_camera if for_render else drawn.display_type not in {"WIRE", "BOUNDS"}
             if drawn.type == "MESH" and instance.show_self and is_opaque and not is_tube and len(drawn.data.polygons):
                 self.with_meshes.update(owner.session_uid for owner in owners)
                 solids.append(Placed(self._solid(uid, drawn.data), matrix, owners[-1].session_uid))
-        placed = [(part, hair.look) for key, hair in found.items() for part in self._place(key, hair)]
+        placed = [(part, hair.style) for key, hair in found.items() for part in self._place(key, hair)]
         self._previous, self._edited = {}, set()
-        return Snapshot(placed, solids)
+        if not any(style.light == "scene" for _, style in placed):
+            return Snapshot(placed, solids)
+        return Snapshot(placed, solids, Lights(tuple(lamps), self._sky.read(depsgraph.scene_eval.world)))
 
     def _cached(self, key: tuple, make: Callable[[Any], Any]) -> Any:
         """`key` starts with the object's session id. `make` is given the stale value, if there is one."""
@@ -109,7 +129,7 @@ class SceneReader:
         uid = source.original.session_uid
         if for_render and not instance.object.visible_camera:
             return
-        key: tuple = uid, CURVES, forced
+        key: tuple = uid, CURVES, forced, source.original.hairlight.color_attribute
         if instance.show_self and (hair := self._hair(key, source.name, lambda: _curves_of(source, forced))):
             yield CURVES, hair
         for index, modifier in enumerate(source.modifiers if instance.show_particles else ()):
@@ -142,11 +162,12 @@ def _is_particle_hair(modifier: Any, for_render: bool) -> bool:
 
 
 def _curves_of(source: bpy.types.Object, forced: bool) -> Strands | None:
+    dye = source.original.hairlight.color_attribute
     has_nodes = any(modifier.type == "NODES" for modifier in source.modifiers)
     if has_nodes and hasattr(source, "evaluated_geometry"):  # since Blender 4.5
-        strands = _node_curves(source.evaluated_geometry(), source.name)
+        strands = _node_curves(source.evaluated_geometry(), source.name, dye)
     elif source.type == "CURVES" and len(source.data.points):
-        strands = reading.read_curves(source.data)
+        strands = reading.read_curves(source.data, dye)
     elif source.type == "CURVE" and len(source.data.splines):
         curve = source.data
         is_outline = curve.dimensions == "2D" or curve.extrude or any(spline.use_cyclic_u for spline in curve.splines)
@@ -157,11 +178,11 @@ def _curves_of(source: bpy.types.Object, forced: bool) -> Strands | None:
     return strands if strands is not None and (forced or source.type == "CURVES" or len(strands) > 1) else None
 
 
-def _node_curves(geometry: Any, name: str) -> Strands | None:
+def _node_curves(geometry: Any, name: str, dye: str) -> Strands | None:
     """The curves in a node tree's result, with its own instances; the depsgraph lists instanced objects."""
-    parts = [reading.read_curves(geometry.curves)] if geometry.curves and len(geometry.curves.points) else []
+    parts = [reading.read_curves(geometry.curves, dye)] if geometry.curves and len(geometry.curves.points) else []
     for index, reference in enumerate(geometry.instance_references()):
-        if isinstance(reference, bpy.types.GeometrySet) and (strands := _node_curves(reference, name)):
+        if isinstance(reference, bpy.types.GeometrySet) and (strands := _node_curves(reference, name, dye)):
             references, matrices = reading.read_instances(geometry.instances_pointcloud())
             parts.append(_copies(strands, matrices[references == index], name))
     return concatenate(parts) if parts else None
@@ -172,6 +193,8 @@ def _copies(strands: Strands, matrices: Matrix, name: str) -> Strands:
     single = matrices.astype(np.float32)
     points = strands.points @ single[:, :3, :3].swapaxes(1, 2) + single[:, None, :3, 3]
     copies = Strands(points.reshape(-1, 3), np.tile(strands.counts, len(matrices)))
+    if strands.dyes is not None:
+        copies = replace(copies, dyes=np.tile(strands.dyes, (len(matrices), 1)))
     if strands.radii is None:
         return copies
     return replace(copies, radii=np.outer(mean_scale(single), strands.radii).ravel())

@@ -1,10 +1,22 @@
 """What a .blend stores: `scene.hairlight` and `object.hairlight`. The add-on edits it; the command line reads it."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..core.look import stored_or_default
+from ..core.style import RANGES, Slot, Style
 
 # Blender stores an enum's number, so these never change.
 STAGES = (
@@ -20,40 +32,97 @@ ROLES = (
     ("SOLID", "Not Hair", "Blender draws this object; its surfaces hide hair", 2),
     ("IGNORE", "See-Through", "This object neither is hair nor hides it: for glass and lenses", 3),
 )
+LIGHTS = (
+    ("camera", "Camera", "The photo's light, fixed to the camera", 0),
+    ("world", "World", "The photo's light, fixed to the world as it falls in the front view", 1),
+    ("scene", "Scene", "The scene's lamps and world", 2),
+)
+SLOTS = ("color", "lighting", "structure")
+DYES = ("swatch", "root", "tip")
 
 listeners: list[Callable[[], None]] = []
 
 
-def _changed(_owner: Any, _context: Any) -> None:
+def changed(_owner: Any, _context: Any) -> None:
     for listener in listeners:
         listener()
 
 
+def _share(name: str, description: str) -> Any:
+    return FloatProperty(name=name, description=description, min=0, max=1, subtype="FACTOR", update=changed)
+
+
+def _number(name: str, description: str, default: float) -> Any:
+    low, high = RANGES[name.lower()]
+    return FloatProperty(name=name, description=description, default=default, min=low, max=high, update=changed)
+
+
+def _angle(name: str, description: str) -> Any:
+    return FloatProperty(
+        name=name, description=description, subtype="ANGLE", min=-1000, max=1000, step=100, update=changed
+    )
+
+
+def _color(name: str, default: tuple[float, float, float]) -> Any:
+    return FloatVectorProperty(name=name, subtype="COLOR_GAMMA", default=default, min=0, max=1, update=changed)
+
+
 class HairlightLook(bpy.types.PropertyGroup):
-    photo: PointerProperty(  # type: ignore[valid-type]
-        type=bpy.types.Image, name="Photo", description="The hair to take color and light from", update=_changed
+    photo: PointerProperty(type=bpy.types.Image, name="Photo", description="The hair to take from", update=changed)
+    data: StringProperty(description="The look, as the JSON of a look file", update=changed)
+    encoded_photo: PointerProperty(type=bpy.types.Image, description="The photo that the look came from")
+
+
+class HairlightSlot(bpy.types.PropertyGroup):
+    first: PointerProperty(type=HairlightLook)  # empty where the main look applies
+    second: PointerProperty(type=HairlightLook)
+    blend: _share("Blend", "How far to go toward the second source")
+
+
+class Styled:
+    """The settings of a core.style.Style."""
+
+    look: PointerProperty(type=HairlightLook)
+    color: PointerProperty(type=HairlightSlot)
+    lighting: PointerProperty(type=HairlightSlot)
+    structure: PointerProperty(type=HairlightSlot)
+    swatch: _color("Color", (0.45, 0.2, 0.1))
+    swatch_amount: _share("Color", "How far the hair's mean color moves to this one")
+    root: _color("Roots", (0.12, 0.07, 0.05))
+    root_amount: _share("Roots", "How strongly the roots take this color")
+    tip: _color("Tips", (0.75, 0.6, 0.4))
+    tip_amount: _share("Tips", "How strongly the tips take this color")
+    exposure: _number("Exposure", "Brightness, in stops", 0)
+    gloss: _number("Gloss", "The strength of highlights", 1)
+    contrast: _number("Contrast", "The range from shadows to highlights", 1)
+    surprise: _share("Surprise", "How far to go toward the random look that the seed draws")
+    seed: IntProperty(name="Seed", min=0, update=changed)
+    light: EnumProperty(name="Light", items=LIGHTS, update=changed)
+    turn: _angle("Turn", "Moves the photo's light to the right")
+    tilt: _angle("Tilt", "Moves the photo's light upward")
+
+
+class HairlightScene(Styled, bpy.types.PropertyGroup):
+    preview: BoolProperty(
+        name="Preview", description="Draw photoreal hair over the viewport", options=set(), update=changed
     )
-    data: StringProperty(description="The look, as the JSON of a look file", update=_changed)  # type: ignore[valid-type]
-    encoded_photo: PointerProperty(type=bpy.types.Image, description="The photo that the look came from")  # type: ignore[valid-type]
+    stage: EnumProperty(name="Stage", items=STAGES, default="final", options=set(), update=changed)
 
 
-class HairlightScene(bpy.types.PropertyGroup):
-    look: PointerProperty(type=HairlightLook)  # type: ignore[valid-type]
-    preview: BoolProperty(  # type: ignore[valid-type]
-        name="Preview", description="Draw photoreal hair over the viewport", options=set(), update=_changed
+class HairlightObject(Styled, bpy.types.PropertyGroup):
+    use_own_look: BoolProperty(
+        name="Own Look", description="Give this object a look other than the scene's", options=set(), update=changed
     )
-    stage: EnumProperty(name="Stage", items=STAGES, default="final", options=set(), update=_changed)  # type: ignore[valid-type]
-
-
-class HairlightObject(bpy.types.PropertyGroup):
-    look: PointerProperty(type=HairlightLook)  # type: ignore[valid-type]
-    use_own_look: BoolProperty(  # type: ignore[valid-type]
-        name="Own Look", description="Give this object a look other than the scene's", options=set(), update=_changed
+    role: EnumProperty(name="Treat As", items=ROLES, options=set(), update=changed)
+    color_attribute: StringProperty(
+        name="Streaks",
+        description="A color attribute of the curves, which dyes them as strongly as its alpha says",
+        default="hairlight_color",
+        update=changed,
     )
-    role: EnumProperty(name="Treat As", items=ROLES, options=set(), update=_changed)  # type: ignore[valid-type]
 
 
-CLASSES = (HairlightLook, HairlightScene, HairlightObject)
+CLASSES = (HairlightLook, HairlightSlot, HairlightScene, HairlightObject)
 
 
 def register() -> None:
@@ -69,7 +138,23 @@ def unregister() -> None:
         bpy.utils.unregister_class(kind)
 
 
-def stored_look(scene: bpy.types.Scene, *owners: bpy.types.Object) -> str:
-    """The look of the first owner that has its own, or else the scene's; empty if none was chosen."""
-    own = (owner.hairlight.look.data for owner in owners if owner.hairlight.use_own_look)
-    return str(next(filter(None, own), scene.hairlight.look.data))
+def sources(styled: Any) -> Iterator[Any]:
+    """Each HairlightLook of a scene's or an object's settings."""
+    yield styled.look
+    for name in SLOTS:
+        yield from (getattr(styled, name).first, getattr(styled, name).second)
+
+
+def stored_style(scene: bpy.types.Scene, *owners: bpy.types.Object) -> Style:
+    """The style of the first owner that has its own, or else the scene's."""
+    styled = next((owner.hairlight for owner in owners if owner.hairlight.use_own_look), scene.hairlight)
+    main = styled.look.data or scene.hairlight.look.data
+
+    def slot(stored: Any) -> Slot:
+        second = stored_or_default(stored.second.data) if stored.second.data else None
+        return Slot(stored_or_default(stored.first.data or main), second, stored.blend)
+
+    values: dict[str, Any] = {name: slot(getattr(styled, name)) for name in SLOTS}
+    values |= {name: (*getattr(styled, name), getattr(styled, f"{name}_amount")) for name in DYES}
+    values |= {name: getattr(styled, name) for name in (*RANGES, "light")}
+    return Style(**values, turn=math.degrees(styled.turn), tilt=math.degrees(styled.tilt))

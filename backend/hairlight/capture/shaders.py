@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.frame import BRIGHTEST
+from ..core.lights import MOST_LAMPS, SKY
 from ..core.strands import Floats
 
 ROW = 4096  # texels in a row of a texture that holds a list
 CHUNK = 4096  # vertices in one instance of the ribbon strip
 MAP = 256  # the side of a shadow map
-LIGHTS = 9  # the lamp, then the directions of the sky
 
 
 def build(
@@ -25,11 +25,12 @@ def build(
     attribute: tuple[str, str],
     varyings: Sequence[tuple[str, str]] = (),
     samplers: Sequence[str] = (),
+    outputs: Sequence[str] = ("color",),
     writes_depth: bool = False,
 ) -> gpu.types.GPUShader:
     """`source` is the path of the .vert and .frag files, less the suffix. They see `uniforms` as the struct `u`."""
     info = gpu.types.GPUShaderCreateInfo()
-    for name, value in {"ROW": ROW, "CHUNK": CHUNK, "MAP": MAP, "LIGHTS": LIGHTS, "BRIGHTEST": BRIGHTEST}.items():
+    for name, value in {"ROW": ROW, "CHUNK": CHUNK, "MAP": MAP, "SKY": len(SKY), "BRIGHTEST": BRIGHTEST}.items():
         info.define(name, str(value))
     info.typedef_source(f"struct Uniforms {{ {uniforms} }};")
     info.uniform_buf(0, "Uniforms", "u")
@@ -43,7 +44,8 @@ def build(
         info.sampler(slot, "FLOAT_2D", name)
     if writes_depth and hasattr(info, "depth_write"):  # Blender 4.2 has no way to declare it
         info.depth_write("ANY")
-    info.fragment_out(0, "VEC4", "color")
+    for slot, name in enumerate(outputs):
+        info.fragment_out(slot, "VEC4", name)
     info.vertex_source(source.with_suffix(".vert").read_text())
     info.fragment_source(source.with_suffix(".frag").read_text())
     return gpu.shader.create_from_info(info)
@@ -103,22 +105,33 @@ def _glsl(name: str) -> Path:
 def ribbon() -> gpu.types.GPUShader:
     uniforms = (
         "mat4 to_clip; mat4 to_camera; vec2 size; float focal; float least_width;"
-        "float steps; float last_row; float last_column; float seed; float is_groom; float pad1; vec2 pad2;"
+        "float steps; float last_row; float last_column; float seed; float is_groom; float has_dyes; vec2 pad;"
+        "vec4 root; vec4 tip;"
     )
-    varyings = [("VEC3", "tangent"), ("VEC3", "strand")]
-    return build(_glsl("ribbon"), uniforms, ("FLOAT", "corner"), varyings, ["points", "slots"])
+    varyings = [("VEC3", "tangent"), ("VEC3", "strand"), ("VEC4", "strand_dye")]
+    return build(
+        _glsl("ribbon"), uniforms, ("FLOAT", "corner"), varyings, ["points", "slots", "dyes"], ["color", "dye"]
+    )
 
 
 @cache
 def solid() -> gpu.types.GPUShader:
     uniforms = "mat4 to_clip; mat4 to_hair_clip;"
-    return build(_glsl("solid"), uniforms, ("VEC3", "position"), [("VEC2", "hair_clip")], writes_depth=True)
+    return build(
+        _glsl("solid"), uniforms, ("VEC3", "position"), [("VEC2", "hair_clip")], (), ["color", "dye"], writes_depth=True
+    )
 
 
 @cache
 def shade() -> gpu.types.GPUShader:
-    uniforms = f"mat4 from_clip; mat4 lights[{LIGHTS}]; vec4 lamp; vec2 size; float samples; float pad;"
-    return build(_glsl("shade"), uniforms, ("VEC2", "position"), samplers=["strands", "depths", "lamp_map", "sky_map"])
+    lamps = "".join(f"vec4 {name}[{MOST_LAMPS}];" for name in ("place", "lamp", "axis", "cone"))
+    uniforms = (
+        f"mat4 from_clip; mat4 to_map[{len(SKY) + MOST_LAMPS}]; {lamps} vec4 sky[{len(SKY)}]; vec4 scattered;"
+        "float lamps; float gloss; vec2 size; float samples; float pad1; vec2 pad2;"
+    )
+    samplers = ["strands", "strand_dyes", "depths", "lamp_map", "sky_map"]
+    outputs = ["color", "dye", "light_color", "height"]
+    return build(_glsl("shade"), uniforms, ("VEC2", "position"), (), samplers, outputs)
 
 
 @cache

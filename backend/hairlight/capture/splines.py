@@ -1,4 +1,4 @@
-"""Bézier and NURBS curves as points that lie on them. Rows are (x, y, z, radius)."""
+"""Bézier and NURBS curves as points that lie on them. A row is x, y and z, then any other values of a point."""
 
 from functools import lru_cache
 
@@ -11,17 +11,17 @@ SAMPLES_PER_SPAN = 4
 
 
 def sample_bezier(points: Floats, left: Floats, right: Floats) -> Floats:
-    """`points` is (S, N, 4); the handles are (S, N, 3)."""
+    """`points` is (S, N, row); the handles are (S, N, 3)."""
     t = np.linspace(0, 1, SAMPLES_PER_SPAN, endpoint=False, dtype=np.float32)[:, None]
     a, d = points[:, :-1, None], points[:, 1:, None]
     spans = (1 - t) * a + t * d
     handles = 3 * t * (1 - t) * ((1 - t) * right[:, :-1, None] + t * left[:, 1:, None])
     spans[..., :3] = (1 - t) ** 3 * a[..., :3] + handles + t**3 * d[..., :3]
-    return np.concatenate([spans.reshape(len(points), -1, 4), points[:, -1:]], axis=1)
+    return np.concatenate([spans.reshape(len(points), -1, points.shape[2]), points[:, -1:]], axis=1)
 
 
 def sample_nurbs(points: Floats, weights: Floats, order: int, reaches_ends: bool) -> Floats:
-    """`points` is (S, N, 4) and `weights` (S, N, 1)."""
+    """`points` is (S, N, row) and `weights` (S, N, 1)."""
     basis = _basis(points.shape[1], max(2, min(order, points.shape[1])), reaches_ends)
     return (basis @ (points * weights)) / np.maximum(basis @ weights, 1e-12)
 

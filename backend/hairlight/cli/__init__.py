@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..core import __version__
 from ..core.errors import HairlightError
+from .style_options import add_style_options
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -40,9 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     render = command("render", "render a groom file in the look of a photo")
     render.add_argument("groom", type=Path, help=".blend, .abc, .usd, .hair, .data or .ply")
     render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png", help="PNG, WebP, TIFF or JPEG")
-    source = render.add_mutually_exclusive_group()
-    source.add_argument("--reference", type=Path, metavar="PHOTO", help="a photo of hair")
-    source.add_argument("--look", metavar="NAME|FILE", help="a built-in or saved look (default: the .blend's own)")
+    add_style_options(render)
     render.add_argument("--size", type=_size, default=(768, 768), metavar="WxH", help="in pixels (768x768)")
     view = render.add_mutually_exclusive_group()
     view.add_argument("--yaw", type=float, default=0.0, metavar="DEG", help="walk around the groom; 180 is its back")

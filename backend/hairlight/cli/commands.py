@@ -12,7 +12,7 @@ from .. import api
 from ..core.errors import HairlightError
 from ..core.files import write_file
 from ..core.frame import check_size
-from ..core.look import load_look
+from .style_options import restyling, source_paths
 
 
 def _report(options: Namespace, sentence: str, **result: Any) -> None:
@@ -37,18 +37,16 @@ def demo(options: Namespace) -> None:
 def render(options: Namespace) -> None:
     check_size(*options.size)
     api.check_picture_path(options.output, options.transparent or options.hair_only)
-    _keep_inputs(options.output, options.reference)
-    look = None if options.look is None else load_look(options.look)
-    if options.reference:
-        look = api.look_from_photo(options.reference, options.device)
+    _keep_inputs(options.output, *source_paths(options))
     shot = api.shoot(
         options.groom,
         options.size,
         options.yaw,
+        restyle=restyling(options),
         use_camera=options.camera,
         **{name: getattr(options, name) for name in ("transparent", "hair_only", "head", "up", "front")},
     )
-    api.save_picture(api.render(shot, look, options.stage, options.device), options.output)
+    api.save_picture(api.render(shot, None, options.stage, options.device), options.output)
     _report(options, f"Wrote {options.output}.", path=options.output, size=options.size)
 
 

@@ -8,9 +8,7 @@ from typing import Any
 import zmq
 
 from .errors import HairlightError
-from .frame import StrandFrame
-from .look import Look
-from .protocol import Failure, Layer, Reply, Request, Welcome, pack, unpack
+from .protocol import Failure, Reply, Request, pack, unpack
 
 
 class Client:
@@ -56,7 +54,3 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def layer_for(frame: StrandFrame, look: Look, backend: Welcome) -> Layer:
-    return Layer(frame, look.codes, b"" if look.weights == backend.weights else look.swatch)

@@ -1,12 +1,13 @@
 """What capture hands to the renderer, and what comes back."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import HairlightError
+from .strands import Floats
 from .view import Box
 
 Pixels = NDArray[np.uint8]
@@ -15,6 +16,7 @@ STAGES = ("strands", "edges", "orientation", "gray", "final")
 # The channels of a strand frame. The first three are means over the covered part of a pixel.
 RANDOM_GRAY, SHADING, RANDOM_HUE, COVERAGE = range(4)
 BRIGHTEST = 2.0  # the shading that is stored as white, with a gamma of 2.2
+MEAN_SHADING = 0.55  # of hair in a light of brightness one
 OVERVIEW_SIZE = 128
 # The networks' coarsest cell. Crops start on its multiples, so hair keeps its texture when the crop changes.
 GRID = 32
@@ -32,6 +34,12 @@ class StrandFrame:
     overview: Pixels
     centre: tuple[float, float]  # where the overview's centre falls in the picture
     zoom: float  # picture pixels to one of the overview's
+    agreement: float = 1.0  # how far the light still falls as it does in the photo, from 1 to 0
+    brightness: float | None = None  # of the scene's lights, where they are what shades it
+    light_color: Pixels | None = None  # and then their hue at each pixel
+    dye: Pixels | None = None  # sRGB, premultiplied by how strongly it replaces the look's color
+    # The distance to the nearest hair in each pixel. The renderer does not use it, so it is not sent.
+    depth: Floats | None = field(default=None, metadata={"local": True})
 
     @property
     def box(self) -> Box:
@@ -45,7 +53,9 @@ class StrandFrame:
             return None
         box = on_grid((columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1), self.box.width, self.box.height)
         origin = self.origin[0] + box.left, self.origin[1] + box.top
-        return replace(self, pixels=np.ascontiguousarray(self.pixels[box.slices]), origin=origin)
+        images = {name: getattr(self, name) for name in ("pixels", "light_color", "dye", "depth")}
+        crops = {name: np.ascontiguousarray(image[box.slices]) for name, image in images.items() if image is not None}
+        return replace(self, origin=origin, **crops)  # type: ignore[arg-type]
 
 
 def check_size(width: int, height: int) -> None:

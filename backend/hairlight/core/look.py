@@ -3,7 +3,7 @@
 import base64
 import binascii
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,9 @@ FORMAT = "hairlight-look"
 VERSION = 1
 MAX_BYTES = 16_000_000
 TONES = 9
+# Added before a logarithm, so that the noise in black does not count as contrast.
+BLACK = 0.06
+LUMA = (0.299, 0.587, 0.114)
 # The networks know hair of this size: the standard deviation of its pixels' positions, in pixels.
 SWATCH_SPREAD = 100.0
 SWATCH_SIDE = 768
@@ -32,6 +35,7 @@ _SHAPES = {
     "contrast": (2,),
     "layout": (5, 5),
     "tones": (TONES, 3),
+    "light": (5,),
 }
 
 
@@ -46,10 +50,7 @@ class Codes:
     contrast: Floats  # of the clump-sized and the head-sized shading
     layout: Floats  # the broad shading, on a grid over the hair
     tones: Floats  # the mean log color of equal shares of the hair, from the darkest to the lightest
-
-    @property
-    def key(self) -> bytes:
-        return b"".join(getattr(self, field.name).tobytes() for field in fields(self))
+    light: Floats  # the direction toward the key light in the camera's axes, its softness, and the share of fill
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name).astype(float).round(5).tolist() for name in _SHAPES}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import Field, dataclass, fields, is_dataclass
 from typing import Any, get_args, get_origin
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from .errors import HairlightError
 from .frame import OVERVIEW_SIZE, STAGES, Pixels, StrandFrame, check_size
 from .look import Codes
+from .style import Style
 
 PROTOCOL = 1
 MAX_FRAME_BYTES = 1_000_000_000
@@ -42,8 +43,7 @@ class Encoded:
 @dataclass(frozen=True)
 class Layer:
     frame: StrandFrame
-    codes: Codes
-    swatch: bytes  # empty, unless other weights made the codes: then it is encoded in their place
+    style: Style
 
 
 @dataclass(frozen=True)
@@ -101,15 +101,21 @@ def _check(request: Render) -> None:
     for frame in frames:
         if frame.overview.shape[:2] != (OVERVIEW_SIZE,) * 2 or min(frame.origin) < 0 or frame.zoom <= 0:
             raise ValueError
+        if any(image is not None and image.shape != frame.pixels.shape for image in (frame.dye, frame.light_color)):
+            raise ValueError
         check_size(frame.box.width, frame.box.height)
     check_size(*(max(frame.box[axis] + frame.box[axis + 2] for frame in frames) for axis in (0, 1)))
+
+
+def _sent(kind: Any) -> list[Field]:
+    return [field for field in fields(kind) if not field.metadata.get("local")]
 
 
 def _dump(value: Any, blobs: list[Any]) -> Any:
     if isinstance(value, Codes):
         return value.to_dict()
     if is_dataclass(value):
-        return {field.name: _dump(getattr(value, field.name), blobs) for field in fields(value)}
+        return {field.name: _dump(getattr(value, field.name), blobs) for field in _sent(value)}
     if isinstance(value, list | tuple):
         return [_dump(item, blobs) for item in value]
     if isinstance(value, bytes):
@@ -123,10 +129,12 @@ def _dump(value: Any, blobs: list[Any]) -> Any:
 
 def _load(kind: Any, value: Any, blobs: Sequence[Any]) -> Any:
     """Builds a value of the annotated type from JSON, or raises."""
+    if type(None) in get_args(kind):
+        return None if value is None else _load(get_args(kind)[0], value, blobs)
     if kind is Codes:
         return Codes.from_dict(value)
     if is_dataclass(kind) and isinstance(kind, type):
-        return kind(*(_load(field.type, value[field.name], blobs) for field in fields(kind)))
+        return kind(*(_load(field.type, value[field.name], blobs) for field in _sent(kind)))
     if get_origin(kind) is list:
         return [_load(get_args(kind)[0], item, blobs) for item in value]
     if get_origin(kind) is tuple:

@@ -23,6 +23,7 @@ class Strands:
     counts: Ints  # (S,) points in each strand
     radii: Floats | None = None  # (P,)
     ids: Ints | None = None  # (S,) what each strand is known by from frame to frame, if not by its index
+    dyes: Floats | None = None  # (P, 4) sRGB, premultiplied by how strongly it replaces the look's color
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -45,7 +46,8 @@ class Strands:
         kept = np.repeat(shift, counts) + np.arange(counts.sum())
         radii = None if self.radii is None else self.radii[kept]
         ids = indices.astype(np.int32) if self.ids is None else self.ids[indices]
-        return Strands(self.points.take(kept, axis=0), counts, radii, ids)
+        dyes = None if self.dyes is None else self.dyes.take(kept, axis=0)
+        return Strands(self.points.take(kept, axis=0), counts, radii, ids, dyes)
 
     def sample(self, most: int) -> "Strands":
         """At most that many strands, taken evenly."""
@@ -93,8 +95,10 @@ def concatenate(parts: Sequence[Strands]) -> Strands:
     if len(parts) == 1:
         return parts[0]
     radii = [part.radii for part in parts if part.radii is not None]
+    dyes = (np.zeros((len(part.points), 4), np.float32) if part.dyes is None else part.dyes for part in parts)
     return Strands(
         np.concatenate([part.points for part in parts]),
         np.concatenate([part.counts for part in parts]),
         np.concatenate(radii) if len(radii) == len(parts) else None,
+        dyes=np.concatenate(list(dyes)) if any(part.dyes is not None for part in parts) else None,
     )

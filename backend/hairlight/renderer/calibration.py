@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..core.frame import BRIGHTEST, COVERAGE, GRID, OVERVIEW_SIZE, RANDOM_GRAY, SHADING, Pixels, StrandFrame
-from ..core.look import Codes
+from ..core.look import BLACK, Codes
 from ..core.strands import Floats
-from .filters import BLACK, contrast, masked_mean, reduced
+from .filters import contrast, masked_mean, reduced
 from .guides import Extent, split_shading
 
 CRISP = 0.5  # the share of the shading finer than the relief that is added back: flyaways and the edges of locks
@@ -21,13 +21,17 @@ MEAN_RANDOM = 0.52
 GRAIN = 0.12 * np.random.default_rng(0).standard_normal((2 * OVERVIEW_SIZE,) * 2, np.float32)
 
 
+def to_planes(pixels: Pixels, device: torch.device) -> Tensor:
+    """(4, H, W) bytes, padded to whole cells."""
+    planes = torch.from_numpy(np.moveaxis(pixels, 2, 0).copy()).to(device)
+    return F.pad(planes, (0, -pixels.shape[1] % GRID, 0, -pixels.shape[0] % GRID))
+
+
 class Drawing:
-    """A strand frame's channels on the device, padded to whole cells."""
+    """A strand frame's channels on the device."""
 
     def __init__(self, pixels: Pixels, device: torch.device) -> None:
-        height, width = pixels.shape[:2]
-        planes = torch.from_numpy(np.moveaxis(pixels, 2, 0).copy()).to(device)
-        self.planes = F.pad(planes, (0, -width % GRID, 0, -height % GRID))[:, None, None]
+        self.planes = to_planes(pixels, device)[:, None, None]
         self.coverage = self.planes[COVERAGE].float().mul_(1 / 255)
         self.shade = self.planes[SHADING].float().mul_(BRIGHTEST**0.4545 / 255).add_(BLACK).log_()
         # The networks know solid regions, not single strands, so they are given the hair and the space close to it.
@@ -44,14 +48,15 @@ class Guides:
     shade: Tensor  # the frame's own shading, with the gaps between strands filled
     relief: Tensor
     light: Tensor
+    broad: Tensor  # the log of the frame's own broad shading, less its mean
     total: Tensor  # the relief, the light and the fine detail
 
 
 class Calibration:
     """What a look and a groom's overview settle for every crop of that groom."""
 
-    def __init__(self, overview: Pixels, codes: Codes, device: torch.device) -> None:
-        self.drawing = drawing = Drawing(overview, device)
+    def __init__(self, frame: StrandFrame, codes: Codes, device: torch.device) -> None:
+        self.drawing = drawing = Drawing(frame.overview, device)
         coverage = drawing.coverage.clamp_(min=1e-7)  # all of the hair may be hidden from this side
         self.extent, self.mean_shade = Extent.of(coverage), float(masked_mean(drawing.shade, coverage))
         relief, light = split_shading(drawing.shade - self.mean_shade, coverage, self.extent.scale)
@@ -59,10 +64,14 @@ class Calibration:
         self.relief_gain = min(relief_contrast / contrast(relief, coverage), MOST_GAIN)
 
         layout = torch.tensor(codes.layout, device=device)
+        # Dark roots hold in any light. The rest of the layout holds only while the light falls as in the photo.
+        layout = layout.mean(1, keepdim=True).expand_as(layout).lerp(layout, frame.agreement)
         layout -= masked_mean(self.extent.scatter(layout, light), coverage)[0, 0]
         own = (1 - FOLLOW) * min(light_contrast / contrast(light, coverage), MOST_GAIN)
         mixed = own * light + FOLLOW * self.extent.scatter(layout, light)
         gain = min(light_contrast / contrast(mixed, coverage), 2.0)
+        if frame.brightness is not None:  # the scene's broad light is not graded: it multiplies the finished color
+            gain = 0
         self.light_gain, self.layout = own * gain, layout * (FOLLOW * gain)
 
         self.gray = self._guides(drawing, self.extent, relief, light).total
@@ -83,8 +92,9 @@ class Calibration:
         smooth = relief + light
         fine = (drawing.shade - smooth).sub_(self.mean_shade).mul_(drawing.coverage)
         relief = relief.mul_(self.relief_gain).mul_(drawing.mask)
-        light = extent.scatter(self.layout, light).add_(light, alpha=self.light_gain).mul_(drawing.mask)
-        return Guides(smooth.add_(fine), relief, light, fine.mul_(CRISP * self.relief_gain).add_(relief).add_(light))
+        guide = extent.scatter(self.layout, light).add_(light, alpha=self.light_gain).mul_(drawing.mask)
+        smooth.add_(fine)
+        return Guides(smooth, relief, guide, light, fine.mul_(CRISP * self.relief_gain).add_(relief).add_(guide))
 
     def gray_samples(self, frame: StrandFrame, g: Tensor) -> Floats:
         """The gray of the whole groom: `g` where the frame shows hair, and the overview's elsewhere."""

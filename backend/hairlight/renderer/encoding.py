@@ -9,6 +9,7 @@ from ..photos import Photo
 from . import filters
 from .grading import tone_means
 from .guides import Extent, split_shading
+from .light_estimation import estimate_light
 from .networks import Networks
 
 
@@ -31,6 +32,7 @@ def encode_swatch(networks: Networks, swatch: Photo, device: torch.device) -> Co
         "contrast": torch.tensor([filters.contrast(x, mask) for x in split_shading(g, mask, extent.scale)]),
         "layout": extent.gather(g, mask),
     }
-    codes = Codes(tones=tone_means(log, g, mask), **{name: value.cpu().numpy() for name, value in values.items()})
+    arrays = {name: value.cpu().numpy() for name, value in values.items()}
+    codes = Codes(tones=tone_means(log, g, mask), light=estimate_light(g, mask), **arrays)
     # Through the stored form, so that a look renders the same before and after it is saved.
     return Codes.from_dict(codes.to_dict())

@@ -7,10 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..core.look import BLACK, LUMA
+
 ANGLES = 16
-# Added before a logarithm, so that the noise in black does not count as contrast.
-BLACK = 0.06
-LUMA = (0.299, 0.587, 0.114)
 _BLOCK = 32
 
 

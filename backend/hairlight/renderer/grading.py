@@ -1,12 +1,14 @@
 """Holds the rendered hair to the tones of the reference, from its shadows to its highlights."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..core.look import TONES
+from ..core.look import TONES, Codes
 from ..core.strands import Floats
-from .filters import BLACK, log_luma
+from ..core.style import tone_grays
 
 GRAYS = np.linspace(-4, 4, 2049)  # curves are tables over these
 # How soon gray flattens past the reference's darkest and lightest tone, beyond which the color stage knows nothing.
@@ -26,11 +28,6 @@ def tone_means(log: Tensor, g: Tensor, hair: Tensor) -> Floats:
     """(TONES, C): the mean log color of equal shares of the hair, from the darkest to the lightest by `g`."""
     where = np.flatnonzero(hair.cpu().numpy())
     return _shares(log.cpu().numpy().reshape(log.shape[1], -1)[:, where[g.cpu().numpy().ravel()[where].argsort()]]).T
-
-
-def tone_grays(tones: Floats) -> Floats:
-    grays = log_luma(torch.from_numpy(np.exp(tones) - BLACK).clamp(min=0)[:, :, None, None]).flatten().numpy()
-    return grays - grays.mean()
 
 
 class ToneCurve:
@@ -68,3 +65,10 @@ class ColorCorrection:
         for channel, table in zip(log[0], self.tables, strict=True):
             channel.add_(table.index_select(0, levels).view(channel.shape))
         return log
+
+
+def without_broad_light(codes: Codes) -> Codes:
+    """The look with the narrower range of tones that its hair would have in even light."""
+    relief, light = codes.contrast
+    kept = 1.4 * relief / (np.hypot(1.4 * relief, light) + 1e-6)  # strand detail adds to the relief
+    return replace(codes, tones=(codes.tint + (codes.tones - codes.tint) * kept).astype(np.float32))

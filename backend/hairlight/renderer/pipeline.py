@@ -8,15 +8,15 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..core.frame import Pixels, StrandFrame
-from ..core.look import SWATCH_SIDE, Codes, Look
+from ..core.look import BLACK, SWATCH_SIDE, Codes, Look
 from ..device import fast_dtype
 from ..photos import open_photo
 from ..weights import load_weights
-from . import filters, stages
+from . import filters, finishing, stages
 from .calibration import Calibration, Drawing
 from .encoding import encode_swatch
 from .folding import Folder, Generator
-from .grading import ColorCorrection, ToneCurve
+from .grading import ColorCorrection, ToneCurve, without_broad_light
 from .guides import Extent
 from .networks import Networks
 
@@ -68,7 +68,9 @@ class Renderer:
     def _run(self, frame: StrandFrame, drawing: Drawing, codes: Codes, stage: str) -> Tensor:
         if stage == "strands":
             return stages.show_strands(drawing.planes)
-        generators, calibration = self._fold(codes), Calibration(frame.overview, codes, self.device)
+        if frame.brightness is not None:
+            codes = without_broad_light(codes)
+        generators, calibration = self._fold(codes), Calibration(frame, codes, self.device)
         mask, extent = drawing.mask, calibration.extent_in(frame)
         guides = calibration.guides(drawing, extent)
 
@@ -95,10 +97,19 @@ class Renderer:
         whole = curve(calibration.gray).mul_(calibration.drawing.mask)
         trial = generators.paint(whole, calibration.drawing.mask, calibration.extent, step=2)
         correction = ColorCorrection(trial, whole, calibration.hair, codes.tones)
-        return correction(generators.paint(g, mask, extent), g).exp_().sub_(filters.BLACK)
+        rgb = correction(generators.paint(g, mask, extent), g).exp_().sub_(BLACK)
+        if frame.dye is not None:
+            finishing.add_dye(rgb, g, frame.dye)
+        if frame.brightness is not None:
+            broad = guides.broad + calibration.mean_shade
+            finishing.add_scene_light(rgb, broad, frame.brightness, frame.light_color, drawing.coverage)
+        if frame.dye is not None or frame.brightness is not None:
+            finishing.soften_highlights(rgb)
+        return rgb
 
     def _fold(self, codes: Codes) -> _Stages:
-        generators = self._folded.pop(codes.key, None)
+        key = np.r_[codes.structure, codes.lighting, codes.color, codes.tint].tobytes()
+        generators = self._folded.pop(key, None)
         if generators is None:
             both_guides = np.ones(2, np.float32)
             inputs = codes.structure, np.r_[codes.lighting, both_guides], np.r_[codes.color, codes.tint + 1.2]
@@ -107,7 +118,7 @@ class Renderer:
                 for folder, code in zip(self._folders, inputs, strict=True)
             )
             generators = _Stages(structure, lighting, color, torch.tensor(codes.tint, device=self.device))
-        self._folded[codes.key] = generators
+        self._folded[key] = generators
         if len(self._folded) > KEPT_LOOKS:
             del self._folded[next(iter(self._folded))]
         return generators

@@ -1,7 +1,10 @@
 """The backend: answers the add-on's requests over ZeroMQ. It keeps nothing that a restart would lose."""
 
+import ctypes
 import logging
+import platform
 from collections.abc import Callable
+from itertools import count
 
 import zmq
 
@@ -36,11 +39,19 @@ def serve(engine: Engine, port: int, announce: Callable[[str], None]) -> None:
         except zmq.ZMQError as error:
             raise HairlightError(f"Cannot listen on port {port}: {zmq.strerror(error.errno or 0).lower()}.") from error
         announce(socket.getsockopt_string(zmq.LAST_ENDPOINT))
-        while True:
+        for turn in count():
+            if turn % 16 == 0:
+                _return_freed_memory()
             if socket.poll(500):  # Windows delivers Ctrl+C only between calls
                 sender, *frames = socket.recv_multipart(copy=False)
                 job, request = unpack([frame.buffer for frame in frames])
                 socket.send_multipart([sender, *pack(job, _guarded(engine, request))], copy=False)
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep the gaps that frames of changing size leave."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _guarded(engine: Engine, request: Request | Reply) -> Reply:
@@ -61,11 +72,7 @@ def _answer(engine: Engine, request: Request | Reply) -> Reply:
             look, thumbnail = engine.encode(photo, name)
             return Encoded(look.to_json(), thumbnail)
         case Render(layers, stage):
-            coded = (
-                (layer.frame, engine.encode_swatch(layer.swatch, "a look").codes if layer.swatch else layer.codes)
-                for layer in layers
-            )
-            box, pixels = engine.render(coded, stage)
+            box, pixels = engine.render([(layer.frame, layer.style) for layer in layers], stage)
             return Picture(pixels, (box.left, box.top))
         case Failure():
             return request

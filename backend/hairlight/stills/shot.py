@@ -2,7 +2,7 @@
 
 import ctypes
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from ..capture.headless import during_render
 from ..capture.scene import SceneReader
 from ..core.errors import HairlightError
 from ..core.frame import Pixels, StrandFrame
-from ..core.look import Look, stored_or_default
+from ..core.style import Style
 from ..core.view import View
 from ..engine import Engine
 from . import framing
@@ -26,13 +26,12 @@ from .backdrop import STUDIO_GRAY, render_backdrop, use_clay
 
 @dataclass(frozen=True, eq=False)
 class Shot:
-    frames: list[tuple[StrandFrame, str]]  # each groom, with the look that its file stores for it
+    frames: list[tuple[StrandFrame, Style]]
     backdrop: Image.Image
 
-    def render(self, engine: Engine, look: Look | None = None, stage: str = "final") -> Image.Image:
-        """RGBA. With no `look`, each groom has the one stored in its .blend."""
-        layers = [(frame, engine.codes(look or stored_or_default(stored))) for frame, stored in self.frames]
-        box, pixels = engine.render(layers, stage)
+    def render(self, engine: Engine, style: Style | None = None, stage: str = "final") -> Image.Image:
+        """RGBA. A `style` replaces each groom's own, but for its light, gloss and dyes, which are drawn already."""
+        box, pixels = engine.render([(frame, style or own) for frame, own in self.frames], stage)
         picture = self.backdrop.copy()
         picture.alpha_composite(Image.fromarray(pixels), (box.left, box.top))
         return picture
@@ -52,7 +51,14 @@ def stored_settings() -> Iterator[None]:
 
 
 def shoot_scene(
-    name: str, size: tuple[int, int], yaw: float, use_camera: bool, transparent: bool, hair_only: bool, clay: bool
+    name: str,
+    size: tuple[int, int],
+    yaw: float,
+    use_camera: bool,
+    transparent: bool,
+    hair_only: bool,
+    clay: bool,
+    restyle: Callable[[Style], Style],
 ) -> Shot:
     """Draws the current scene, and changes it in doing so. `name` is the file's, for messages."""
     _check_opengl()
@@ -62,9 +68,9 @@ def shoot_scene(
     backward = np.array(scene.camera.matrix_world)[:3, 2] if scene.camera else framing.FRONT
     camera = None if use_camera else framing.add_camera(scene)
     _set_size(scene, size)
-    reader = SceneReader()
+    reader = SceneReader(restyle)
 
-    def draw(depsgraph: bpy.types.Depsgraph) -> tuple[View, list[tuple[StrandFrame, str]], bool]:
+    def draw(depsgraph: bpy.types.Depsgraph) -> tuple[View, list[tuple[StrandFrame, Style]], bool]:
         try:
             snapshot: Snapshot = reader.read(depsgraph)
             if not snapshot.grooms:
@@ -74,7 +80,7 @@ def shoot_scene(
             view = (
                 framing.frame_hair(snapshot, backward, yaw, *size) if camera else framing.camera_view(depsgraph, *size)
             )
-            frames = [(frame, groom.look) for groom, frame in StrandCamera().capture(snapshot, view)]
+            frames = [(frame, groom.style) for groom, frame in StrandCamera().capture(snapshot, view)]
             return view, frames, bool(snapshot.solids)
         finally:
             reader.release()

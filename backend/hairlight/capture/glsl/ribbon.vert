@@ -1,30 +1,28 @@
 // One triangle strip over all strands. Each has a slot for every point, and one of no width at both ends.
 
-vec4 point_at(int index)
-{
-  return texelFetch(points, ivec2(index % ROW, index / ROW), 0);
-}
+#define AT(list, index) texelFetch(list, ivec2((index) % ROW, (index) / ROW), 0)
 
 void main()
 {
   int vertex = gl_InstanceID * CHUNK + int(corner);
   int steps = int(u.steps);
   int slot_index = min((vertex >> 1) / steps, int(u.last_row) * ROW + int(u.last_column));
-  vec4 slot = texelFetch(slots, ivec2(slot_index % ROW, slot_index / ROW), 0);
+  vec4 slot = AT(slots, slot_index);
+  float has_width = min(slot.w, 1.0);
   int index = int(slot.y) * ROW + int(slot.x);
 
   // A negative radius marks a tip. Catmull-Rom, with a parabola at each end.
-  vec4 a = point_at(max(index - 1, 0));
-  vec4 b = point_at(index);
-  vec4 c = point_at(index + int(b.w > 0.0));
-  vec4 d = point_at(index + int(b.w > 0.0) + int(c.w > 0.0));
+  vec4 a = AT(points, max(index - 1, 0));
+  vec4 b = AT(points, index);
+  vec4 c = AT(points, index + int(b.w > 0.0));
+  vec4 d = AT(points, index + int(b.w > 0.0) + int(c.w > 0.0));
   bool is_tip = b.w < 0.0;
   bool is_root = a.w < 0.0 || index == 0;
   vec3 chord = is_tip ? b.xyz - a.xyz : c.xyz - b.xyz;
   vec3 leaving = is_tip || is_root ? chord : 0.5 * (c.xyz - a.xyz);
   vec3 arriving = c.w < 0.0 ? 2.0 * chord - leaving : 0.5 * (d.xyz - b.xyz);
   leaving = is_root ? 2.0 * chord - arriving : leaving;
-  float t = is_tip ? 0.0 : slot.w * float((vertex >> 1) % steps) / u.steps;
+  float t = is_tip ? 0.0 : has_width * float((vertex >> 1) % steps) / u.steps;
   vec3 cubic = leaving + arriving - 2.0 * chord;
   vec3 square = chord - leaving - cubic;
   vec3 position = b.xyz + t * (leaving + t * (square + t * cubic));
@@ -38,8 +36,17 @@ void main()
   float true_width = 2.0 * mix(abs(b.w), abs(c.w), t) * u.focal;
   float width = max(true_width, u.least_width * abs(clip.w));
   float side = float(vertex & 1) * 2.0 - 1.0;
-  clip.xy += normal * side * width * slot.w / u.size;
+  clip.xy += normal * side * width * has_width / u.size;
   gl_Position = clip;
+
+  strand_dye = vec4(0.0);
+  if (u.root.a + u.tip.a + u.has_dyes > 0.0) {
+    int ahead = int(t > 0.0);
+    // Strands turn color at slightly different lengths, as dyed hair does.
+    float reached = mix(slot.w, AT(slots, slot_index + ahead).w, t) - 1.0 + 0.2 * (fract(slot.z * 37.0) - 0.5);
+    vec4 own = u.has_dyes > 0.0 ? mix(AT(dyes, index), AT(dyes, index + ahead), t) : vec4(0.0);
+    strand_dye = own + (1.0 - own.a) * mix(u.root, u.tip, smoothstep(0.05, 0.85, reached));
+  }
 
   tangent = (u.to_camera * vec4(direction, 0.0)).xyz;
   // The strand's random number, how solid it is, and the way across it once it is wide enough to look round.

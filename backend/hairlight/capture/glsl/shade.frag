@@ -1,13 +1,13 @@
 // Shades a pixel's samples and averages them. Positions are along the camera's axes, in radii of the groom.
 
-// How much of a light gets through to p, judged by how deep p lies under the outermost hair.
+// How much of a light gets through to p, judged by how deep p lies under the outermost hair. The sky's come first.
 float exposure(int light, vec3 p, vec2 offset, float reach)
 {
-  vec3 at = (u.lights[light] * vec4(p, 1.0)).xyz * 0.5 + 0.5;
+  vec3 at = (u.to_map[light] * vec4(p, 1.0)).xyz * 0.5 + 0.5;
   ivec2 texel = clamp(ivec2(at.xy * float(MAP) + offset), ivec2(0), ivec2(MAP - 1));
-  float outermost = light == 0 ? texelFetch(lamp_map, texel, 0).r :
-                                 texelFetch(sky_map, texel + ivec2((light - 1) * MAP, 0), 0).r;
-  return exp(-max(at.z - outermost, 0.0) / reach);
+  float outermost = light < SKY ? texelFetch(sky_map, texel + ivec2(light * MAP, 0), 0).r :
+                                  texelFetch(lamp_map, texel + ivec2((light - SKY) * MAP, 0), 0).r;
+  return outermost == 0.0 ? 0.0 : exp(-max(at.z - outermost, 0.0) / reach);
 }
 
 float across(vec3 tangent, vec3 direction)
@@ -16,13 +16,44 @@ float across(vec3 tangent, vec3 direction)
   return max(1.0 - c * c, 1e-6);
 }
 
+vec3 light_at(vec3 p, vec3 tangent, vec4 random, vec2 spread)
+{
+  // Each strand has its own offset into the shadow maps and its own tilt: soft shadows, and a broken highlight.
+  vec2 jitter = random.xy - 0.5;
+  vec2 turned = vec2(-jitter.y, jitter.x);
+  vec3 sum = u.scattered.rgb;
+  for (int i = 0; i < SKY; i += 2) {
+    sum += u.sky[i].rgb * exposure(i, p, spread + 4.0 * jitter, 0.016);
+    sum += u.sky[i + 1].rgb * exposure(i + 1, p, spread + 14.0 * turned, 0.03);
+  }
+  for (int i = 0; i < int(u.lamps); i++) {
+    vec3 offset = u.place[i].xyz - p * u.place[i].w;
+    vec3 toward = normalize(offset);
+    float softness = u.lamp[i].w;
+    float wide = 0.4 + 1.6 * softness;
+    float lit = (exposure(SKY + i, p, spread + 3.0 * wide * jitter, 0.015) +
+                 exposure(SKY + i, p, spread + 12.0 * wide * turned, 0.03) +
+                 exposure(SKY + i, p, spread - 30.0 * wide * jitter, 0.06)) / 3.0;
+    lit *= smoothstep(u.cone[i].x, u.cone[i].y, -dot(toward, u.axis[i].xyz));
+    lit *= min(dot(u.place[i].xyz, u.place[i].xyz) / dot(offset, offset), 9.0);
+
+    vec3 halfway = normalize(toward + vec3(0.0, 0.0, 1.001));
+    float gloss = across(normalize(tangent + (random.z - 0.5) * 0.16 * halfway), halfway);
+    float highlight = mix(0.9, 0.6, softness) * pow(gloss, mix(52.0, 20.0, softness)) + 0.2 * pow(gloss, 6.0);
+    float through = 0.8 * pow(max(-toward.z, 0.0), 3.0) * lit;
+    sum += u.lamp[i].rgb * lit * (0.3 * sqrt(across(tangent, toward)) + u.gloss * highlight + through);
+  }
+  return sum;
+}
+
 void main()
 {
   int samples = int(u.samples);
   ivec2 first = ivec2(gl_FragCoord.xy) * samples;
-  vec3 halfway = normalize(u.lamp.xyz + vec3(0.0, 0.0, 1.0));
   vec4 sum = vec4(0.0);
-  float covered = 0.0;
+  vec4 dyes = vec4(0.0);
+  vec3 light = vec3(0.0);
+  float nearest = -1e30;
   for (int i = 0; i < samples * samples; i++) {
     ivec2 texel = first + ivec2(i % samples, i / samples);
     vec4 strand = texelFetch(strands, texel, 0);
@@ -33,32 +64,23 @@ void main()
     vec4 unprojected = u.from_clip * vec4(ndc, 1.0);
     vec3 p = unprojected.xyz / unprojected.w;
     vec3 tangent = vec3(strand.xy, sqrt(max(1.0 - dot(strand.xy, strand.xy), 0.0)));
-    // Each strand has its own offset into the shadow maps and its own tilt: soft shadows, and a broken highlight.
     vec4 random = fract(floor(strand.z * 1024.0) * vec4(0.7548777, 0.5698403, 0.6180340, 0.4142136));
-    vec2 jitter = random.xy - 0.5;
-    // The samples of a pixel read neighboring texels, which filters the maps at no cost.
+    // The samples of a pixel read neighboring texels, which filters the shadow maps at no cost.
     vec2 spread = 3.0 * ((vec2(texel - first) + 0.5) / u.samples - 0.5);
-    vec2 turned = vec2(-jitter.y, jitter.x);
-
-    float sky = 0.0;
-    for (int light = 1; light < LIGHTS; light++) {
-      sky += light % 2 == 0 ? exposure(light, p, spread + 14.0 * turned, 0.03) :
-                              exposure(light, p, spread + 4.0 * jitter, 0.016);
-    }
-    sky /= float(LIGHTS - 1);
-    float lit = (exposure(0, p, spread + 3.0 * jitter, 0.015) + exposure(0, p, spread + 12.0 * turned, 0.03) +
-                 exposure(0, p, spread - 30.0 * jitter, 0.06)) / 3.0;
-    float gloss = across(normalize(tangent + (random.z - 0.5) * 0.16 * halfway), halfway);
-    float highlight = 0.75 * pow(gloss, 36.0) + 0.2 * pow(gloss, 6.0);
-    float shading = 0.05 + 0.8 * sky + lit * (0.25 * sqrt(across(tangent, u.lamp.xyz)) + highlight);
-
     float roundness = 1.0 - 0.6 * max(strand.a - 1.0, 0.0);
-    sum += vec4(mix(0.05, 1.0, strand.z) * roundness, shading * roundness, random.w, min(strand.a, 1.0));
-    covered += 1.0;
+    light += light_at(p, tangent, random, spread) * roundness;
+    sum += vec4(mix(0.05, 1.0, strand.z) * roundness, random.w, min(strand.a, 1.0), 1.0);
+    dyes += texelFetch(strand_dyes, texel, 0);
+    nearest = max(nearest, p.z);
   }
-  vec4 mean = sum / max(covered, 1.0);
+  float covered = max(sum.a, 1.0);
   // Strands are drawn at least a sample wide. One that crosses the pixel alone gets back its thinness.
-  float coverage = covered / float(samples * samples);
-  float solid = mix(max(sqrt(mean.a), 0.5), 1.0, smoothstep(0.35, 1.0, coverage));
-  color = vec4(mean.r, pow(mean.g / BRIGHTEST, 0.4545), mean.b, coverage * solid);
+  float coverage = sum.a / float(samples * samples);
+  float solid = mix(max(sqrt(sum.b / covered), 0.5), 1.0, smoothstep(0.35, 1.0, coverage));
+  float shading = dot(light, vec3(0.299, 0.587, 0.114)) / covered;
+  color = vec4(sum.r / covered, pow(shading / BRIGHTEST, 0.4545), sum.g / covered, coverage * solid);
+  dye = dyes / covered;
+  light += 1e-9;
+  light_color = vec4(pow(light / max(max(light.r, light.g), light.b), vec3(0.4545)), 1.0);
+  height = vec4(nearest);
 }

@@ -1,0 +1,3 @@
+"""Final frames, from the Render menu."""
+
+CLASSES: tuple[type, ...] = ()

@@ -1,0 +1,3 @@
+"""Hands a look over to Cycles: its material and its lamps."""
+
+CLASSES: tuple[type, ...] = ()

@@ -1,0 +1,3 @@
+"""The gallery, snapshots and the wipe, and correcting a reference's region."""
+
+CLASSES: tuple[type, ...] = ()
