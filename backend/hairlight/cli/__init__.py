@@ -54,6 +54,11 @@ def _parser() -> argparse.ArgumentParser:
     strands.add_argument("--up", type=str.upper, metavar="AXIS", help="X, Y or Z, or as in --up=-Y (default: guessed)")
     strands.add_argument("--front", type=str.upper, metavar="AXIS", help="where the face looks (default: guessed)")
 
+    relight = command("relight", "give the hair in a photo another light or color")
+    relight.add_argument("photo", type=Path)
+    relight.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png", help="PNG, WebP, TIFF or JPEG")
+    add_style_options(relight, has_strands=False)
+
     look = command("look", "save the look of a photo's hair")
     look.add_argument("photo", type=Path)
     look.add_argument("-o", "--output", type=Path, required=True, metavar="LOOK.json")

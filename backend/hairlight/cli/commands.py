@@ -50,6 +50,15 @@ def render(options: Namespace) -> None:
     _report(options, f"Wrote {options.output}.", path=options.output, size=options.size)
 
 
+def relight(options: Namespace) -> None:
+    api.check_picture_path(options.output, False)
+    _keep_inputs(options.output, options.photo, *source_paths(options))
+    from .. import relighting
+
+    api.save_picture(relighting.relight(options.photo, restyling(options), options.device), options.output)
+    _report(options, f"Wrote {options.output}.", path=options.output)
+
+
 def look(options: Namespace) -> None:
     if options.output.suffix.lower() != ".json":
         raise HairlightError(f"Cannot write {options.output}: a look's name ends in .json.")
