@@ -12,6 +12,8 @@ from ..weights import load_weights
 CELLS = 24
 REACH = 2.4  # from the thumbnail's middle to its side, in standard deviations of the hair's pixel positions
 MIRROR = (-1.0, 1.0, 1.0, 1.0, 1.0)
+# The fit's lamps are spread evenly, but a photo's key is mostly in front and above: estimates lean that way.
+LEAN = (0.0, 0.1, 0.2)
 
 
 def thumbnail(g: Tensor, mask: Tensor) -> Tensor:
@@ -58,4 +60,8 @@ def estimate_light(g: Tensor, mask: Tensor) -> NDArray[np.float32]:
     g, mask = g.cpu(), mask.cpu()
     # Both ways round, so that mirroring the hair mirrors the light exactly.
     direct, mirrored = (_network()(thumbnail(*pair))[0] for pair in ((g, mask), (g.flip(3), mask.flip(3))))
-    return to_light((direct + mirrored * torch.tensor(MIRROR)) / 2).numpy()
+    light = to_light((direct + mirrored * torch.tensor(MIRROR)) / 2).numpy()
+    toward = light[:3] + LEAN
+    toward[1] = max(toward[1], LEAN[1])  # hair that is brighter below is dyed, not lit from below
+    light[:3] = toward / np.linalg.norm(toward)
+    return light
