@@ -13,11 +13,11 @@ from .core.look import DEFAULT, Codes, Look, load_look
 from .core.style import Style
 from .core.view import Box
 from .device import pick_device
-from .photos import open_photo
+from .photos import Photo, open_photo
 from .renderer.pipeline import Renderer
 
 if TYPE_CHECKING:
-    from .segmenter.pipeline import HairRegion, Segmenter
+    from .segmenter.pipeline import HairRegion, Mask, Segmenter
 
 PHOTO_SIDE = 2048
 THUMBNAIL_SIDE = 256
@@ -39,14 +39,23 @@ class Engine:
         """Loads all that a request can need, so that the first is as quick as the rest."""
         self.encode(load_look(DEFAULT).swatch)
 
-    def encode(self, source: Path | bytes, name: str | None = None) -> tuple[Look, bytes]:
+    def encode(self, source: Path | bytes, name: str | None = None, region: "Mask | None" = None) -> tuple[Look, bytes]:
         """The look of a photo's hair, and a PNG thumbnail that shows which hair that is."""
+        photo = open_photo(source, name, PHOTO_SIDE)
+        found = self.find_hair(photo, region)
+        return self.look_of(photo, found), _thumbnail(Image.fromarray(photo.rgb), found)
+
+    def find_hair(self, photo: Photo, region: "Mask | None" = None) -> "HairRegion":
+        """`region` is a mask of the whole photo, at any size, that replaces the segmenter's."""
+        from .segmenter.pipeline import HairRegion
+
+        return self.segmenter.find_hair(photo) if region is None else HairRegion.marked(photo, region)
+
+    def look_of(self, photo: Photo, region: "HairRegion") -> Look:
         from .segmenter.swatch import make_swatch
 
-        photo = open_photo(source, name, PHOTO_SIDE)
-        image, region = Image.fromarray(photo.rgb), self.segmenter.find_hair(photo)
-        look = self.renderer.encode(make_swatch(image.crop(region.box), region.mask), Path(photo.name).stem)
-        return look, _thumbnail(image, region)
+        swatch = make_swatch(Image.fromarray(photo.rgb).crop(region.box), region.mask)
+        return self.renderer.encode(swatch, Path(photo.name).stem)
 
     def codes(self, look: Look) -> Codes:
         """A look's codes for these weights."""
@@ -61,8 +70,7 @@ class Engine:
 
 def _thumbnail(image: Image.Image, region: "HairRegion") -> bytes:
     """The photo, dimmed outside the hair, with a line around it."""
-    mask = Image.new("L", image.size)
-    mask.paste(region.mask, region.box[:2])
+    mask = region.placed(image.size)
     for picture in (image, mask):
         picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), reducing_gap=1.5)
     mask = mask.point(lambda value: 255 * (value > 127))

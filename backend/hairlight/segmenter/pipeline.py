@@ -20,12 +20,30 @@ LEAST_SURE_SHARE = 0.35
 LEAST_PIXELS = 24  # across the hair, in the photo
 
 Rectangle = tuple[int, int, int, int]
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
 class HairRegion:
     box: Rectangle  # left, top, right and bottom, in the photo
     mask: Image.Image  # 8-bit, the size of the box
+
+    @classmethod
+    def marked(cls, photo: Photo, region: Mask) -> "HairRegion":
+        """From a mask of the whole photo, at any size, that an artist has painted."""
+        height, width = photo.rgb.shape[:2]
+        mask = Image.fromarray(region.astype(np.uint8) * 255).resize((width, height), Image.Resampling.BILINEAR)
+        if photo.alpha is not None:
+            mask = ImageChops.darker(mask, Image.fromarray(photo.alpha))
+        if sum(mask.histogram()[128:]) < LEAST_PIXELS**2:
+            raise HairlightError(f"The region marked in {photo.name} is too small to take a look from.")
+        return cls((0, 0, width, height), mask)
+
+    def placed(self, size: tuple[int, int]) -> Image.Image:
+        """The mask of the whole photo, which has this size."""
+        whole = Image.new("L", size)
+        whole.paste(self.mask, self.box[:2])
+        return whole
 
 
 class Segmenter:

@@ -11,13 +11,21 @@ from ..core.look import SWATCH_SIDE, SWATCH_SPREAD
 RIM = 3  # pixels at the edge of the hair, which are mixed with what lies behind it
 
 
+def spread_of(mask: Image.Image) -> float:
+    """The standard deviation of the positions of its pixels."""
+    pixels, variances = np.asarray(mask), []
+    for profile in (pixels.sum(axis=0), pixels.sum(axis=1)):
+        places = np.arange(len(profile))
+        variances.append(np.average((places - np.average(places, weights=profile)) ** 2, weights=profile))
+    return float(np.sqrt(np.mean(variances) + 1))
+
+
 def make_swatch(image: Image.Image, mask: Image.Image) -> bytes:
     """The hair alone, at the size that the networks know, as WebP with alpha."""
     solid = mask.point(lambda value: 255 * (value > 127))
     box = solid.getbbox()
     assert box is not None
-    spread = np.sqrt(np.var(np.nonzero(np.asarray(solid)), axis=1).mean() + 1)
-    scale = min(SWATCH_SPREAD / spread, SWATCH_SIDE / max(box[2] - box[0], box[3] - box[1]))
+    scale = min(SWATCH_SPREAD / spread_of(solid), SWATCH_SIDE / max(box[2] - box[0], box[3] - box[1]))
     size = (max(round((box[2] - box[0]) * scale), 1), max(round((box[3] - box[1]) * scale), 1))
     hair = np.pad(np.array(mask.resize(size, Image.Resampling.BILINEAR, box)) > 127, 1)
     depth = ndimage.distance_transform_edt(hair)[1:-1, 1:-1]
