@@ -155,7 +155,7 @@ def _stray(envelope: Envelope, style: HairStyle, curves: NDArray, rng: np.random
 def _baby_hairs(curves: NDArray, rng: np.random.Generator) -> NDArray:
     """Short, fine and unruly versions of combed curves, to soften the hairline."""
     along = np.linspace(0, 1, BABY_POINTS)
-    full_length = lengths(np.diff(curves, axis=1)).sum(axis=1, keepdims=True)
+    full_length = np.maximum(lengths(np.diff(curves, axis=1)).sum(axis=1, keepdims=True), 0.018)
     short = sample_curves(curves, (rng.uniform(0.004, 0.018, full_length.shape) / full_length * along) ** 0.8)
     return short + 0.0007 * smooth_noise(rng, len(short), BABY_POINTS, 3) * along[:, None]
 

@@ -63,6 +63,6 @@ class Lighting:
 def _reaching(lamp: Lamp, groom: Groom) -> Matrix:
     """The lamp's color at the groom; a spot counts if its cone touches any of it."""
     toward, distance = lamp.seen_from(groom.centre)
-    angle = math.acos(min(max(-toward @ lamp.axis, -1), 1)) - math.atan2(groom.radius, distance)
+    angle = math.acos(np.clip(-toward @ lamp.axis, -1, 1)) - math.atan2(groom.radius, distance)
     share = np.clip((math.cos(max(angle, 0)) - lamp.cone[0]) / (lamp.cone[1] - lamp.cone[0]), 0, 1)
     return np.maximum(lamp.color, 0) * share / distance**2

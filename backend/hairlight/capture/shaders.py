@@ -54,7 +54,7 @@ def build(
 def draw(
     batch: gpu.types.GPUBatch,
     shader: gpu.types.GPUShader,
-    uniforms: Sequence[ArrayLike],
+    uniforms: Sequence[Any],
     copies: int = 1,
     **samplers: Any,
 ) -> None:

@@ -16,9 +16,9 @@ class Client:
 
     def __init__(self, address: str) -> None:
         self.address, self._jobs = address, count(1)
-        self._socket: Any = zmq.Context.instance().socket(zmq.DEALER)
-        self._socket.linger = 0  # unsent messages must not hold up quitting
-        self._socket.sndhwm = 0
+        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
+        self._socket.setsockopt(zmq.LINGER, 0)  # unsent messages must not hold up quitting
+        self._socket.setsockopt(zmq.SNDHWM, 0)
         try:
             self._socket.connect(address)
         except zmq.ZMQError as error:

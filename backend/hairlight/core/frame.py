@@ -15,8 +15,8 @@ Pixels = NDArray[np.uint8]
 STAGES = ("strands", "edges", "orientation", "gray", "final")
 # The channels of a strand frame. The first three are means over the covered part of a pixel.
 RANDOM_GRAY, SHADING, RANDOM_HUE, COVERAGE = range(4)
-BRIGHTEST = 2.0  # the shading that is stored as white, with a gamma of 2.2
-MEAN_SHADING = 0.55  # of hair in a light of brightness one
+BRIGHTEST = 5.0  # the shading that is stored as white, with a gamma of 2.2
+MEAN_SHADING = 1.1  # of hair in a light of brightness one
 OVERVIEW_SIZE = 128
 # The networks' coarsest cell. Crops start on its multiples, so hair keeps its texture when the crop changes.
 GRID = 32

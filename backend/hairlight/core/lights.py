@@ -47,7 +47,7 @@ class KeyLight:
 
     direction: Matrix  # toward it, in the world
     softness: float  # 0 for a point, 1 for a lamp that is 60 degrees across
-    fill: float  # the share of the light that is ambient
+    fill: float  # the share that is ambient, of the light on a surface that faces the lamp
     agreement: float  # 1 where it lights the picture from the side that it lights the photo, down to 0
 
     @classmethod
@@ -61,7 +61,9 @@ class KeyLight:
 
         direction = toward(style.turn, style.tilt) @ (FRONT_VIEW if style.light == "world" else axes)
         agreement = max(float(toward(0, 0) @ axes @ direction), 0) ** 8
-        return cls(direction, min(max(softness, 0), 1), min(max(fill, 0.25), 0.6), min(agreement, 1))
+        # A look's fill is a share of the light on a whole ball, of which the lamp reaches only a part.
+        fill = min(max(fill, 0), 1) / (3 - 2 * min(max(fill, 0), 1))
+        return cls(direction, min(max(softness, 0), 1), min(max(fill, 0.25), 0.55), min(agreement, 1))
 
     def lights(self) -> Lights:
         lamp = Lamp(tuple(self.direction.round(5).tolist()), (1 - self.fill,) * 3, self.softness * math.pi / 3)

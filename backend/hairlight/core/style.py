@@ -7,13 +7,34 @@ from functools import lru_cache
 import numpy as np
 
 from .errors import HairlightError
-from .look import BLACK, LUMA, TONES, Codes, Look, built_in_looks, load_look
+from .look import BLACK, LUMA, TONES, Codes, Look, load_look
 from .strands import Floats
 
 Dye = tuple[float, float, float, float]  # sRGB, then how strongly it applies; all in 0..1
 NO_DYE = (0.0, 0.0, 0.0, 0.0)
 LIGHT_MODES = ("camera", "world", "scene")
-RANGES = {"exposure": (-6, 6), "gloss": (0, 3), "contrast": (0, 3), "surprise": (0, 1), "seed": (0, 2**31 - 1)}
+RANGES: dict[str, tuple[float, float]] = {
+    "exposure": (-6, 6),
+    "gloss": (0, 3),
+    "contrast": (0, 3),
+    "surprise": (0, 1),
+    "seed": (0, 2**31 - 1),
+}
+# A .blend stores only a seed, so this list never changes.
+SURPRISES = (
+    "black",
+    "caramel",
+    "cherry",
+    "chestnut",
+    "copper",
+    "espresso",
+    "golden",
+    "honey",
+    "indigo",
+    "platinum",
+    "rose",
+    "silver",
+)
 
 
 @dataclass(frozen=True)
@@ -67,12 +88,15 @@ class Style:
 
         color, lighting, structure = map(blended, self.slots)
         # The lighting says how dark each tone is, and the color how it is tinted and what they average to.
-        grays = tone_grays(lighting.tones) * self.contrast
+        grays = _fitted(tone_grays(lighting.tones), color) * self.contrast
         grays[2 * TONES // 3 :] += (grays[2 * TONES // 3 :] - grays[2 * TONES // 3 - 1]) * 0.4 * (self.gloss - 1)
         hues = color.tones - tone_grays(color.tones)[:, None]
         mean = np.exp(color.tones).mean(axis=0) - BLACK
         mean += (self.swatch[:3] - mean) * self.swatch[3]
-        tones = grays[:, None] + (hues - hues.mean(axis=0)) * (1 - 0.8 * self.swatch[3])
+        # A swatch has no tones of its own; like all hair, it pales toward the highlights.
+        own = np.log(mean.clip(0) + BLACK)
+        paling = np.outer(grays.clip(0), (own.mean() - own) * 0.7)
+        tones = grays[:, None] + (hues - hues.mean(axis=0)) * (1 - self.swatch[3]) + paling * self.swatch[3]
         tones += np.log((mean.clip(0) * 2 ** (self.exposure / 2.2) + BLACK) / np.exp(tones).mean(axis=0))
         return replace(
             lighting,
@@ -85,8 +109,16 @@ class Style:
 
 def tone_grays(tones: Floats) -> Floats:
     """Each tone's log luma, less their mean."""
-    grays = np.log(np.maximum(np.exp(tones) - BLACK, 0) @ np.float32(LUMA) + BLACK)
+    grays = np.log(np.maximum(np.exp(tones) - BLACK, 0) @ np.array(LUMA, np.float32) + BLACK)
     return grays - grays.mean()
+
+
+def _fitted(grays: Floats, color: Codes) -> Floats:
+    """The grays, drawn together if hair of this color would pass black or white in them."""
+    own = tone_grays(color.tones)
+    darkest = min(own[0], np.log(1.3 * BLACK) - color.tint.mean())
+    lightest = max(own[-1], np.log(0.9) - color.tint.max())
+    return grays * min(1, darkest / min(grays[0], -1e-6), lightest / max(grays[-1], 1e-6))
 
 
 def _mix(a: Codes, b: Codes, share: float) -> Codes:
@@ -98,7 +130,7 @@ def _mix(a: Codes, b: Codes, share: float) -> Codes:
 def _draw(seed: int) -> Codes:
     """Codes from the prior, with tones between those of two built-in looks, so the color is one of hair."""
     random = np.random.RandomState(seed)  # the one generator whose stream numpy never changes
-    a, b = (load_look(name).codes for name in random.choice(built_in_looks(), 2, replace=False))
+    a, b = (load_look(name).codes for name in random.choice(SURPRISES, 2, replace=False))
     azimuth, elevation = random.uniform((-1.2, 0.1), (1.2, 1))
     toward = np.cos(elevation) * np.sin(azimuth), np.sin(elevation), np.cos(elevation) * np.cos(azimuth)
     drawn = {name: random.normal(0, 0.7, a.color.shape) for name in ("structure", "lighting", "color")}

@@ -1,5 +1,6 @@
 """Turns a frame's cheap shading into guides, with means and gains taken over the whole groom."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,20 +12,24 @@ from ..core.frame import BRIGHTEST, COVERAGE, GRID, OVERVIEW_SIZE, RANDOM_GRAY, 
 from ..core.look import BLACK, Codes
 from ..core.strands import Floats
 from .filters import contrast, masked_mean, reduced
+from .grading import ToneCurve
 from .guides import Extent, split_shading
 
 CRISP = 0.5  # the share of the shading finer than the relief that is added back: flyaways and the edges of locks
-FOLLOW = 0.6  # the share of the broad light that is the reference's; the rest is the groom's own
-MOST_GAIN = 3.5  # so that the noise in flat shading does not become relief
+FOLLOW = 0.5  # the share of the broad light that is the reference's; the rest is the groom's own
+MOST_RELIEF_GAIN = 1.7  # so that the noise in flat shading does not become relief, and flicker
+MOST_LIGHT_GAIN = 4.0
+LEAST_LIGHT = 0.12  # broad contrast: even a flatly lit photo's lamp must show where it stands
+SMOOTH_SHARE = 0.95  # of a photo's contrast; strand detail makes up the rest
 MEAN_RANDOM = 0.52
 # The lighting stage adds about this much strand detail, which the overview is too small to show.
 GRAIN = 0.12 * np.random.default_rng(0).standard_normal((2 * OVERVIEW_SIZE,) * 2, np.float32)
 
 
 def to_planes(pixels: Pixels, device: torch.device) -> Tensor:
-    """(4, H, W) bytes, padded to whole cells."""
-    planes = torch.from_numpy(np.moveaxis(pixels, 2, 0).copy()).to(device)
-    return F.pad(planes, (0, -pixels.shape[1] % GRID, 0, -pixels.shape[0] % GRID))
+    """(4, H, W) bytes, in whole cells. Hair that the picture's edge cuts goes on into the padding."""
+    planes = np.pad(np.moveaxis(pixels, 2, 0), [(0, 0), *((0, -side % GRID) for side in pixels.shape[:2])], "edge")
+    return torch.from_numpy(np.ascontiguousarray(planes)).to(device)
 
 
 class Drawing:
@@ -49,7 +54,7 @@ class Guides:
     relief: Tensor
     light: Tensor
     broad: Tensor  # the log of the frame's own broad shading, less its mean
-    total: Tensor  # the relief, the light and the fine detail
+    fine: Tensor
 
 
 class Calibration:
@@ -61,21 +66,31 @@ class Calibration:
         self.extent, self.mean_shade = Extent.of(coverage), float(masked_mean(drawing.shade, coverage))
         relief, light = split_shading(drawing.shade - self.mean_shade, coverage, self.extent.scale)
         relief_contrast, light_contrast = codes.contrast.tolist()
-        self.relief_gain = min(relief_contrast / contrast(relief, coverage), MOST_GAIN)
+        self.relief_gain = min(relief_contrast / contrast(relief, coverage), MOST_RELIEF_GAIN)
+        # What contrast a smooth groom cannot give in clumps, it gives in broad light.
+        missing = relief_contrast**2 - (self.relief_gain * contrast(relief, coverage)) ** 2
+        light_contrast = math.sqrt(max(light_contrast, LEAST_LIGHT) ** 2 + 2 * max(missing, 0))
 
         layout = torch.tensor(codes.layout, device=device)
         # Dark roots hold in any light. The rest of the layout holds only while the light falls as in the photo.
         layout = layout.mean(1, keepdim=True).expand_as(layout).lerp(layout, frame.agreement)
         layout -= masked_mean(self.extent.scatter(layout, light), coverage)[0, 0]
-        own = (1 - FOLLOW) * min(light_contrast / contrast(light, coverage), MOST_GAIN)
-        mixed = own * light + FOLLOW * self.extent.scatter(layout, light)
+        follow = FOLLOW * (0.6 + 0.4 * frame.agreement)
+        own = (1 - follow) * min(light_contrast / contrast(light, coverage), MOST_LIGHT_GAIN)
+        mixed = own * light + follow * self.extent.scatter(layout, light)
         gain = min(light_contrast / contrast(mixed, coverage), 2.0)
         if frame.brightness is not None:  # the scene's broad light is not graded: it multiplies the finished color
             gain = 0
-        self.light_gain, self.layout = own * gain, layout * (FOLLOW * gain)
+        self.light_gain, self.layout = own * gain, layout * (follow * gain)
 
-        self.gray = self._guides(drawing, self.extent, relief, light).total
+        guides = self._guides(drawing, self.extent, relief, light)
         self.hair = coverage >= coverage.max() / 2
+        self._curve = ToneCurve((guides.relief + guides.light)[self.hair].cpu().numpy(), codes.tones, device)
+        self.gray = self.graded(guides)
+
+    def graded(self, guides: Guides) -> Tensor:
+        """The guides in the look's tones. The curve comes before the fine detail, which it would make uneven."""
+        return self._curve(guides.relief + guides.light).mul_(SMOOTH_SHARE).add_(guides.fine)
 
     def extent_in(self, frame: StrandFrame) -> Extent:
         centre = (
@@ -94,7 +109,7 @@ class Calibration:
         relief = relief.mul_(self.relief_gain).mul_(drawing.mask)
         guide = extent.scatter(self.layout, light).add_(light, alpha=self.light_gain).mul_(drawing.mask)
         smooth.add_(fine)
-        return Guides(smooth, relief, guide, light, fine.mul_(CRISP * self.relief_gain).add_(relief).add_(guide))
+        return Guides(smooth, relief, guide, light, fine.mul_(CRISP * self.relief_gain))
 
     def gray_samples(self, frame: StrandFrame, g: Tensor) -> Floats:
         """The gray of the whole groom: `g` where the frame shows hair, and the overview's elsewhere."""

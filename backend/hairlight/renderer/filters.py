@@ -26,12 +26,12 @@ def _band(sigma: float, device: torch.device) -> Tensor:
     return F.pad(kernel, (_BLOCK - 1, _BLOCK - 1)).unfold(0, _BLOCK + len(kernel) - 1, 1).flip(0).to(device)
 
 
-def blur(x: Tensor, sigma: float) -> Tensor:
-    """With zero padding. As matrix products it is several times as fast as a convolution of so few channels."""
+def blur(x: Tensor, sigma: float, padding: str = "constant") -> Tensor:
+    """As matrix products it is several times as fast as a convolution of so few channels."""
     band, (height, width) = _band(sigma, x.device), x.shape[2:]
     window = band.shape[1]
     reach = (window - _BLOCK) // 2
-    x = F.pad(x, (reach, reach + -width % _BLOCK, reach, reach + -height % _BLOCK))
+    x = F.pad(x, (reach, reach + -width % _BLOCK, reach, reach + -height % _BLOCK), padding)
     x = (x.unfold(3, window, _BLOCK).contiguous() @ band.T).flatten(3)
     return (band @ x.unfold(2, window, _BLOCK).transpose(3, 4)).flatten(2, 3)[..., :height, :width]
 

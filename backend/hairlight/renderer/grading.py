@@ -12,7 +12,7 @@ from ..core.style import tone_grays
 
 GRAYS = np.linspace(-4, 4, 2049)  # curves are tables over these
 # How soon gray flattens past the reference's darkest and lightest tone, beyond which the color stage knows nothing.
-DEEPEST, BRIGHTEST = 0.2, 0.4
+SHADOW_ROOM, HIGHLIGHT_ROOM = 0.2, 0.4
 
 
 def _levels(g: Tensor) -> Tensor:
@@ -40,8 +40,8 @@ class ToneCurve:
         given = np.r_[0, steps.cumsum()] - steps[: TONES // 2].sum() + given[TONES // 2]
         slopes = np.diff(wanted) / steps
         table = np.interp(GRAYS, given, wanted)
-        table -= DEEPEST * np.log1p(np.maximum(given[0] - GRAYS, 0) * slopes[0] / DEEPEST)
-        table += BRIGHTEST * np.log1p(np.maximum(GRAYS - given[-1], 0) * slopes[-1] / BRIGHTEST)
+        table -= SHADOW_ROOM * np.log1p(np.maximum(given[0] - GRAYS, 0) * slopes[0] / SHADOW_ROOM)
+        table += HIGHLIGHT_ROOM * np.log1p(np.maximum(GRAYS - given[-1], 0) * slopes[-1] / HIGHLIGHT_ROOM)
         self.table = torch.tensor(table, dtype=torch.float32, device=device)
 
     def __call__(self, g: Tensor) -> Tensor:

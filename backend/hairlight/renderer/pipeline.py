@@ -21,7 +21,8 @@ from .guides import Extent
 from .networks import Networks
 
 KEPT_LOOKS = 16
-SOFTNESS = 0.45  # pixels: no lens draws an edge as sharp as a box filter does
+APRON = 4
+SOFTNESS = 0.5  # pixels: no lens draws an edge as sharp as a box filter does, and what is sharper flickers
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,9 @@ class _Stages:
     def paint(self, g: Tensor, mask: Tensor, extent: Extent, step: int = 4) -> Tensor:
         """Log RGB. G1 gives the gains and biases that take gray to it, for every `step` pixels."""
         small = [filters.reduced(x, step) for x in (g, g * g, mask)]
-        output = self.color([*small, *extent.reduced(step).coordinates(small[2])])
+        inputs = torch.cat([*small, *extent.reduced(step).coordinates(small[2])], 1)
+        # G1 tints what lies next to its zero padding.
+        output = self.color([F.pad(inputs, (APRON,) * 4, "replicate")])[..., APRON:-APRON, APRON:-APRON].contiguous()
         output.mul_(0.25).add_(torch.cat([torch.ones_like(self.tint), self.tint]).view(1, 6, 1, 1))
         gain, bias = F.interpolate(output, scale_factor=step, mode="bilinear").chunk(2, 1)
         return bias.addcmul_(gain, g)
@@ -61,7 +64,10 @@ class Renderer:
     def render(self, frame: StrandFrame, codes: Codes, stage: str = "final") -> Pixels:
         """sRGB with straight alpha, the size of the frame."""
         drawing = Drawing(frame.pixels, self.device)
-        channels = [*self._run(frame, drawing, codes, stage)[0], filters.blur(drawing.coverage, SOFTNESS)[0, 0]]
+        channels = [
+            *self._run(frame, drawing, codes, stage)[0],
+            filters.blur(drawing.coverage, SOFTNESS, "replicate")[0, 0],
+        ]
         picture = torch.stack([channel.mul_(255).add_(0.5).clamp_(0, 255).to(torch.uint8) for channel in channels], -1)
         return picture[: frame.box.height, : frame.box.width].contiguous().cpu().numpy()
 
@@ -87,7 +93,8 @@ class Renderer:
 
         g = generators.lighting([orientation, mask, 3 * guides.relief, 2 * guides.light, *extent.coordinates(mask)])
         # The stage draws strands a pixel wide, which a photo of a small head would not resolve.
-        g.add_(orientation[:, 2:], alpha=0.15).mul_(min(extent.scale, 1)).add_(guides.total)
+        g.add_(orientation[:, 2:], alpha=0.15).mul_(min(extent.scale, 1))
+        g = filters.blur(g.add_(calibration.graded(guides)), SOFTNESS, "replicate")
         curve = ToneCurve(calibration.gray_samples(frame, g), codes.tones, self.device)
         g = curve(g).mul_(mask)
         if stage == "gray":

@@ -7,7 +7,9 @@ float exposure(int light, vec3 p, vec2 offset, float reach)
   ivec2 texel = clamp(ivec2(at.xy * float(MAP) + offset), ivec2(0), ivec2(MAP - 1));
   float outermost = light < SKY ? texelFetch(sky_map, texel + ivec2(light * MAP, 0), 0).r :
                                   texelFetch(lamp_map, texel + ivec2((light - SKY) * MAP, 0), 0).r;
-  return outermost == 0.0 ? 0.0 : exp(-max(at.z - outermost, 0.0) / reach);
+  // Flat at first, since the maps are too coarse to tell which of the top strands lies over which.
+  float depth = max(at.z - outermost, 0.0) / reach;
+  return outermost == 0.0 ? 0.0 : (1.0 + 1.6 * depth) * exp(-1.6 * depth);
 }
 
 float across(vec3 tangent, vec3 direction)
@@ -35,13 +37,15 @@ vec3 light_at(vec3 p, vec3 tangent, vec4 random, vec2 spread)
                  exposure(SKY + i, p, spread + 12.0 * wide * turned, 0.03) +
                  exposure(SKY + i, p, spread - 30.0 * wide * jitter, 0.06)) / 3.0;
     lit *= smoothstep(u.cone[i].x, u.cone[i].y, -dot(toward, u.axis[i].xyz));
+    // A head of hair is roughly a ball, and turns away from the lamp as one.
+    lit *= 0.65 + 0.45 * dot(normalize(p + vec3(0.0, 0.0, 0.05)), toward);
     lit *= min(dot(u.place[i].xyz, u.place[i].xyz) / dot(offset, offset), 9.0);
 
     vec3 halfway = normalize(toward + vec3(0.0, 0.0, 1.001));
     float gloss = across(normalize(tangent + (random.z - 0.5) * 0.16 * halfway), halfway);
     float highlight = mix(0.9, 0.6, softness) * pow(gloss, mix(52.0, 20.0, softness)) + 0.2 * pow(gloss, 6.0);
-    float through = 0.8 * pow(max(-toward.z, 0.0), 3.0) * lit;
-    sum += u.lamp[i].rgb * lit * (0.3 * sqrt(across(tangent, toward)) + u.gloss * highlight + through);
+    float through = 1.6 * pow(max(-toward.z, 0.0), 3.0) * lit;
+    sum += u.lamp[i].rgb * lit * (0.5 * sqrt(across(tangent, toward)) + u.gloss * highlight + through);
   }
   return sum;
 }
@@ -68,7 +72,7 @@ void main()
     // The samples of a pixel read neighboring texels, which filters the shadow maps at no cost.
     vec2 spread = 3.0 * ((vec2(texel - first) + 0.5) / u.samples - 0.5);
     float roundness = 1.0 - 0.6 * max(strand.a - 1.0, 0.0);
-    light += light_at(p, tangent, random, spread) * roundness;
+    light += light_at(p, tangent, random, spread);
     sum += vec4(mix(0.05, 1.0, strand.z) * roundness, random.w, min(strand.a, 1.0), 1.0);
     dyes += texelFetch(strand_dyes, texel, 0);
     nearest = max(nearest, p.z);

@@ -1,0 +1,94 @@
+"""Flicker on a turntable at half a degree a frame, beside the paper's configuration of the same networks.
+
+Usage: python benchmarks/flicker.py GROOM...
+"""
+
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from rig import draw, orbit, whole
+from scipy import ndimage
+
+from hairlight import api
+from hairlight.core.frame import COVERAGE, Pixels, StrandFrame
+from hairlight.core.look import BLACK, LUMA, Codes, load_look
+from hairlight.core.style import Style
+from hairlight.core.view import View, transform
+from hairlight.renderer import filters
+from hairlight.renderer.calibration import Drawing
+from hairlight.renderer.guides import Extent
+from hairlight.renderer.networks import Networks, UNet
+
+SIZE, FRAMES, STEP = 512, 4, 0.5
+LOOKS = ("espresso", "golden", "copper")
+
+
+@torch.inference_mode()
+def as_in_the_paper(networks: Networks, frame: StrandFrame, codes: Codes) -> Pixels:
+    """Random strand colors alone, a hard edge threshold, no guides and no grading."""
+
+    def run(unet: UNet, channels: list[torch.Tensor], *code: np.ndarray) -> torch.Tensor:
+        return unet(torch.cat(channels, 1), unet.style(torch.tensor(np.concatenate(code), dtype=torch.float32)[None]))
+
+    drawing = Drawing(frame.pixels, torch.device("cpu"))
+    mask, nothing = drawing.mask, torch.zeros_like(drawing.mask)
+    xy = Extent.of(mask).coordinates(mask)
+    edges = filters.ridges(drawing.random_gray(), mask)[0].sign()
+    orientation = (
+        run(networks.g3, [edges, mask], codes.structure) + torch.cat([nothing, nothing, 0.4 * edges], 1)
+    ) * mask
+    g = run(networks.g2, [orientation, mask, nothing, nothing, *xy], codes.lighting, np.zeros(2))
+    g = (g + 0.15 * orientation[:, 2:]) * mask
+    small = [F.avg_pool2d(x, 4) for x in (g, g * g, mask, *xy)]
+    affine = F.interpolate(
+        0.25 * run(networks.g1, small, codes.color, codes.tint + 1.2), scale_factor=4, mode="bilinear"
+    )
+    rgb = (torch.tensor(codes.tint).view(3, 1, 1) + affine[0, 3:] + (1 + affine[0, :3]) * g[0]).exp() - BLACK
+    return (rgb.clamp(0, 1) * 255).round().byte().permute(1, 2, 0).numpy()[: frame.box.height, : frame.box.width]
+
+
+def reprojection(now: tuple[View, StrandFrame], before: tuple[View, StrandFrame]) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels of solid hair that both frames show, and where each was in the earlier one, as rows and columns."""
+    (view, frame), (last_view, last_frame) = now, before
+    assert frame.depth is not None and last_frame.depth is not None
+    y, x = np.nonzero(whole(view, frame, frame.pixels[..., COVERAGE]) == 255)
+    ndc = np.c_[(x + 0.5) / SIZE * 2 - 1, 1 - (y + 0.5) / SIZE * 2]
+    rays = np.c_[ndc / view.projection.diagonal()[:2], -np.ones(len(x))]
+    points = transform(np.linalg.inv(view.to_camera), rays * whole(view, frame, frame.depth)[y, x, None])
+    was = last_view.pixels(points)[:, ::-1].T - 0.5
+    depth = ndimage.map_coordinates(whole(last_view, last_frame, last_frame.depth), was, order=0)
+    is_same = np.abs(depth / -transform(last_view.to_camera, points)[:, 2] - 1) < 0.005
+    return np.array([y, x])[:, is_same], was[:, is_same]
+
+
+def main(grooms: list[Path]) -> None:
+    renderer = api.engine("cpu").renderer
+    yaws = [start + STEP * index for start in (30, 150) for index in range(FRAMES)]
+    for groom in grooms:
+        errors: dict[str, list[tuple[float, float]]] = {"Hairlight": [], "paper": []}
+        for look in map(load_look, LOOKS):
+            shots = draw(groom, Style.of(look), lambda hair: [orbit(hair, yaw, SIZE) for yaw in yaws])
+            crops = {
+                "Hairlight": [renderer.render(frame, look.codes)[..., :3] for _, frame in shots],
+                "paper": [as_in_the_paper(renderer.networks, frame, look.codes) for _, frame in shots],
+            }
+            for before, now in pairwise(range(len(shots))):
+                if now % FRAMES:
+                    here, was = reprojection(shots[now], shots[before])
+                    for name, pictures in crops.items():
+                        luma, last = (whole(*shots[i], pictures[i] @ LUMA) for i in (now, before))
+                        moved, shown = ndimage.map_coordinates(last, was, order=3), luma[tuple(here)]
+                        errors[name].append((np.abs(shown - moved).mean(), shown.std()))
+        (ours, our_contrast), (paper, paper_contrast) = (np.mean(values, axis=0) for values in errors.values())
+        print(
+            f"{groom.name}: {ours:.2f} levels against {paper:.2f}, a ratio of {ours / paper:.2f}; "
+            f"the pictures' own deviations are {our_contrast:.1f} and {paper_contrast:.1f}"
+        )
+
+
+if __name__ == "__main__":
+    main([Path(name) for name in sys.argv[1:]])
