@@ -1,0 +1,101 @@
+"""How close the baked material's mean color in Cycles is to the neural hair's, for each built-in look.
+
+The fit sees the hair from the file's camera, or the front. The comparison is of full pictures from another side.
+A groom with no lamps gets those of Create Lights, which follow the camera.
+The view transform and the bounces are the file's.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+import numpy as np
+from lab import to_lab
+from PIL import Image
+
+from hairlight import api
+from hairlight.capture.baking import bake, read_hair
+from hairlight.capture.lamp_rig import create_lights
+from hairlight.core.look import built_in_looks, load_look
+from hairlight.core.style import Style
+from hairlight.core.view import Matrix, facing
+from hairlight.stills import framing
+from hairlight.stills.opening import open_groom, quiet
+from hairlight.stills.shot import stored_settings
+
+
+def open_in_look(groom: Path, look: str, threads: int) -> Matrix:
+    """Returns the direction toward the camera."""
+    open_groom(groom, None, None, None)
+    scene = bpy.context.scene
+    scene.hairlight.look.data = load_look(look).to_json()
+    scene.render.threads_mode, scene.render.threads = "FIXED" if threads else "AUTO", threads or 1
+    return np.array(scene.camera.matrix_world)[:3, 2] if scene.camera else framing.FRONT
+
+
+def render_cycles(side: int, samples: int) -> Image.Image:
+    scene = bpy.context.scene
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_adaptive_sampling = "CYCLES", samples, False
+    scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = side, side, 100
+    with TemporaryDirectory() as folder:
+        scene.render.filepath, scene.render.image_settings.file_format = f"{folder}/cycles.png", "PNG"
+        bpy.ops.render.render(write_still=True)
+        with Image.open(scene.render.filepath) as picture:
+            return picture.convert("RGBA")
+
+
+def baked_picture(options: argparse.Namespace, look: str) -> tuple[Image.Image, float]:
+    """Also the seconds that the bake took."""
+    backward = open_in_look(options.groom, look, options.threads)
+    scene, snapshot = bpy.context.scene, read_hair(bpy.context.evaluated_depsgraph_get())[0]
+    camera = framing.add_camera(scene)
+    framing.match_view(camera, framing.frame_hair(snapshot, backward, 0, options.size, options.size))
+    lamps = [item for item in scene.objects if item.type == "LIGHT"]
+    if options.create_lights or not lamps:
+        bpy.data.batch_remove(lamps)
+        create_lights(scene, snapshot, snapshot.styles[0], facing(backward))
+    start = time.perf_counter()
+    bake(bpy.context.evaluated_depsgraph_get(), facing(backward))
+    seconds = time.perf_counter() - start
+    framing.match_view(camera, framing.frame_hair(snapshot, backward, options.yaw, options.size, options.size))
+    scene.cycles.seed, scene.cycles.use_denoising, scene.render.film_transparent = 1, True, True
+    return render_cycles(options.size, options.samples), seconds
+
+
+def neural_picture(options: argparse.Namespace, look: str) -> Image.Image:
+    style = Style.of(load_look(look))
+    return api.render(
+        api.shoot(options.groom, (options.size,) * 2, options.yaw, restyle=lambda _: style, hair_only=True)
+    )
+
+
+def main(options: argparse.Namespace) -> None:
+    errors = {}
+    for look in options.looks:
+        neural = neural_picture(options, look)
+        with quiet(), stored_settings():
+            cycles, seconds = baked_picture(options, look)
+        hair = np.array(neural)[..., 3] > 242
+        wanted, got = (to_lab(np.array(picture)[hair, :3]).mean(axis=0) for picture in (neural, cycles))
+        errors[look] = float(np.linalg.norm(got - wanted))
+        print(f"{look:9} {errors[look]:5.2f} dE76  Lab {wanted.round(1)} -> {got.round(1)}  baked in {seconds:.1f} s")
+        if options.output:
+            api.save_picture(neural, options.output / f"{look}-neural.png")
+            api.save_picture(cycles, options.output / f"{look}-cycles.png")
+    worst = max(errors, key=errors.__getitem__)
+    print(f"mean {np.mean(list(errors.values())):.2f} dE76, worst {errors[worst]:.2f} ({worst})")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groom", type=Path)
+    parser.add_argument("--looks", nargs="+", default=built_in_looks())
+    parser.add_argument("--yaw", type=float, default=25.0, help="degrees from the view of the fit")
+    parser.add_argument("--create-lights", action="store_true", help="in place of the file's own lamps")
+    parser.add_argument("--size", type=int, default=256)
+    parser.add_argument("--samples", type=int, default=64)
+    parser.add_argument("--threads", type=int, default=0, help="of Cycles; all by default")
+    parser.add_argument("-o", "--output", type=Path, help="a folder for the pictures")
+    main(parser.parse_args())
