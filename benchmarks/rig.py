@@ -8,7 +8,7 @@ import numpy as np
 
 from hairlight.capture.drawing import StrandCamera
 from hairlight.capture.grooms import Groom
-from hairlight.capture.headless import during_render
+from hairlight.capture.headless import Result, during_render
 from hairlight.capture.scene import SceneReader
 from hairlight.core.frame import Pixels, StrandFrame
 from hairlight.core.style import Style
@@ -31,6 +31,10 @@ def draw(path: Path, style: Style, views: Callable[[Groom], Iterable[View]]) -> 
         snapshot, camera = SceneReader(lambda _: style).read(depsgraph), StrandCamera()
         return [(view, camera.capture(snapshot, view, with_depth=True)[0][1]) for view in views(snapshot.grooms[0])]
 
+    return opened(path, work)
+
+
+def opened(path: Path, work: Callable[[bpy.types.Depsgraph], Result]) -> Result:
     with quiet(), stored_settings():
         open_groom(path, None, None, None)
         if not bpy.context.scene.camera:

@@ -1,0 +1,19 @@
+"""A backend of a benchmark's own."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hairlight.core.client import Client
+
+
+@contextmanager
+def connected() -> Iterator[tuple[Client, int]]:
+    """A client, and the server's process id."""
+    command = [sys.executable, "-m", "hairlight", "serve", "--json", "--until-stdin-closes"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdout
+        with Client(json.loads(server.stdout.readline())["address"]) as client:
+            yield client, server.pid
