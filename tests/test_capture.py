@@ -158,6 +158,11 @@ def test_broken_strands_are_left_out():
     assert np.array_equal(all_points().points, good.points)
 
 
+def test_hair_scaled_to_nothing_is_not_drawn():
+    scenes.add_hair().scale = 0, 0, 0
+    assert not coverage().any()
+
+
 def test_geometry_nodes_are_applied():
     _, (move,) = scenes.add_nodes(scenes.add_hair(), "GeometryNodeTransform")
     move.inputs["Translation"].default_value = 0, 0, 1

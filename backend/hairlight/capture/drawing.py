@@ -79,7 +79,7 @@ class StrandCamera:
         self, snapshot: Snapshot, view: View, detail: Detail = FULL, with_depth: bool = False
     ) -> list[tuple[Groom, StrandFrame]]:
         """A frame for each groom that shows in the view."""
-        boxes = {groom: screen_box(groom, view) for groom in snapshot.grooms if view.sees(groom.corners[None])[0]}
+        boxes = {groom: screen_box(groom, view) for groom in snapshot.grooms_in(view)}
         boxes = {groom: box for groom, box in boxes.items() if box.width and box.height}
         frames = []
         with shaders.state(blend="NONE", depth_test="LESS_EQUAL", depth_mask=True):
@@ -133,7 +133,7 @@ class StrandCamera:
             samples = _Target(size[0] * SAMPLES, size[1] * SAMPLES, ["RGBA16F", "RGBA8"])
             self._targets = samples, _Target(size[0], size[1], list(OUTPUTS.values()), has_depth=False)
         samples, pixels = self._targets
-        hair_view = _hugging(view, [g for g in shot.snapshot.grooms if view.sees(g.corners[None])[0]] or [groom])
+        hair_view = _hugging(view, shot.snapshot.grooms_in(view) or [groom])
         with samples.cleared(view.width, view.height):
             shot.draw(view, hair_view, detail)
 
@@ -158,9 +158,7 @@ class _Pass:
     def draw(self, view: View, hair_view: View, detail: Detail) -> None:
         for solid in self.snapshot.solids_in(view.clipped(view.clip_range[0], hair_view.clip_range[1])):
             solid.shape.draw(view, hair_view, solid.matrix)
-        for drawn in self.snapshot.grooms:
-            if not hair_view.sees(drawn.corners[None])[0]:
-                continue
+        for drawn in self.snapshot.grooms_in(hair_view):
             share = min(1.0, detail.most_points / sum(len(part.shape.strands.points) for part in drawn.parts))
             distance = max(-transform(view.to_camera, drawn.centre)[2] - drawn.radius / 2, drawn.radius / 10)
             scale = view.focal / (distance if view.is_perspective else 1)

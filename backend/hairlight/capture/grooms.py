@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.lights import Lights
 from ..core.style import Style
-from ..core.view import Matrix, View, transform
+from ..core.view import Matrix, View, corners, transform
 from .geometry import Hair, Solid
 
 DARK = Lights()
@@ -76,6 +76,14 @@ class Snapshot:
     def only(self, owners: frozenset[int]) -> "Snapshot":
         hair = [(part, style) for part, style in self.hair if part.owner in owners]
         return Snapshot(hair, [solid for solid in self.solids if solid.owner in owners], self.lights)
+
+    @cached_property
+    def _groom_corners(self) -> Matrix:
+        bounds = (np.array([groom.corners.min(axis=0), groom.corners.max(axis=0)]) for groom in self.grooms)
+        return np.reshape(list(map(corners, bounds)), (-1, 8, 3))
+
+    def grooms_in(self, view: View) -> list[Groom]:
+        return [self.grooms[index] for index in np.flatnonzero(view.sees(self._groom_corners))]
 
     def solids_in(self, view: View) -> list[Placed[Solid]]:
         return [self.solids[index] for index in np.flatnonzero(view.sees(self._solid_corners))]

@@ -15,7 +15,7 @@ from .filters import contrast, masked_mean, reduced
 from .grading import ToneCurve
 from .guides import Extent, split_shading
 
-CRISP = 0.5  # the share of the shading finer than the relief that is added back: flyaways and the edges of locks
+CRISP = 0.42  # the share of the shading finer than the relief that is added back: flyaways and the edges of locks
 FOLLOW = 0.5  # the share of the broad light that is the reference's; the rest is the groom's own
 MOST_RELIEF_GAIN = 1.7  # so that the noise in flat shading does not become relief, and flicker
 MOST_LIGHT_GAIN = 4.0
