@@ -4,14 +4,16 @@ import bpy
 
 from . import (
     finals,
+    gallery,
     handover,
     importer,
     live,
-    lookdev,
     operators,
     panels,
     preferences,
+    region_painter,
     relighting,
+    snapshots,
     style_panels,
     thumbnails,
 )
@@ -25,7 +27,9 @@ MODULES = (
     importer,
     panels,
     style_panels,
-    lookdev,
+    gallery,
+    region_painter,
+    snapshots,
     handover,
     finals,
     relighting,

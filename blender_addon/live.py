@@ -21,21 +21,25 @@ session = Session()
 _draw_handlers: list[Any] = []
 
 
-def _regions() -> Iterator[bpy.types.Region]:
+def _regions() -> Iterator[tuple[bpy.types.Window, bpy.types.Area, bpy.types.Region]]:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                yield from (region for region in area.regions if region.type in {"WINDOW", "UI"})
+            if area.type in {"VIEW_3D", "IMAGE_EDITOR"}:
+                yield from ((window, area, region) for region in area.regions if region.type in {"WINDOW", "UI"})
 
 
 def tick() -> float:
     has_changed = session.tick()
-    regions = {region.as_pointer(): region for region in _regions()}
+    regions = {region.as_pointer(): (window, area, region) for window, area, region in _regions()}
     if not bpy.app.background:
         session.viewports = {key: viewport for key, viewport in session.viewports.items() if key in regions}
     due = {key for key, viewport in session.viewports.items() if viewport.take_due()}
-    for key, region in regions.items():
-        if has_changed or key in due or (due and region.type == "UI"):
+    for key in session.wipes.keys() & regions.keys():
+        window, area, region = regions[key]
+        if session.refresh_wipe(window.view_layer.depsgraph, area.spaces.active, region):
+            due.add(key)
+    for key, (_, area, region) in regions.items():
+        if has_changed or key in due or (due and (area.type, region.type) == ("VIEW_3D", "UI")):
             region.tag_redraw()
     return session.interval
 
@@ -57,9 +61,10 @@ def _draw() -> None:
     if space.local_view or space.use_local_collections:
         owners = frozenset(item.session_uid for item in context.view_layer.objects if item.visible_get(viewport=space))
     was_busy = session.backend.is_busy
-    viewport = session.view(region.as_pointer(), context.view_layer.depsgraph, view, owners)
-    if viewport and viewport.card:
-        overlay.draw(viewport.card, view, EDITING_OPACITY if context.mode in EDITING else 1.0)
+    wipe = session.wipes.get(region.as_pointer())
+    for card, span in session.cards(region.as_pointer(), context.view_layer.depsgraph, view, owners):
+        is_hair = not (wipe and card is wipe.backdrop)
+        overlay.draw(card, view, EDITING_OPACITY if is_hair and context.mode in EDITING else 1.0, span)
     if session.backend.is_busy and not was_busy:
         _wake()
 
@@ -92,6 +97,7 @@ def _after_undo(*_: Any) -> None:
 def _after_load(*_: Any) -> None:
     session.layers.clear()
     session.viewports.clear()
+    session.forget_file()
     session.references.error = session.scene_error = ""
     session.note_change()
 
@@ -123,5 +129,6 @@ def unregister() -> None:
     for name, handler in HANDLERS:
         getattr(bpy.app.handlers, name).remove(handler)
     session.stop()
+    session.forget_file()
     overlay.shader.cache_clear()
     shaders.release()

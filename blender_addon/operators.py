@@ -1,5 +1,6 @@
 """The panel's buttons."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .core.errors import HairlightError
 from .core.look import built_in_looks, load_look, stored_or_default
+from .library import library
 from .live import session
+from .preferences import library_folder
 from .references import set_look
 
 
@@ -20,6 +23,11 @@ def edits_object(context: bpy.types.Context) -> bool:
 
 def edited_style(context: bpy.types.Context) -> Any:
     return (context.object if edits_object(context) else context.scene).hairlight
+
+
+def source_at(context: bpy.types.Context, path: str) -> Any:
+    """A part of the edited style, such as "color.second"; or of the Image Editor's, such as "relight.color.first"."""
+    return (context.scene.hairlight if path.startswith("relight.") else edited_style(context)).path_resolve(path)
 
 
 class LookOperator(bpy.types.Operator):
@@ -34,7 +42,7 @@ class LookOperator(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
-            self.act(edited_style(context).path_resolve(self.source))
+            self.act(source_at(context, self.source))
         except HairlightError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -72,6 +80,17 @@ class UseBuiltInLook(LookOperator):
         set_look(source, load_look(self.name).to_json())
 
 
+class UseGalleryLook(LookOperator):
+    """Use this look"""
+
+    bl_idname, bl_label = "hairlight.use_gallery_look", "Use Look"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN"})
+
+    def act(self, source: Any) -> None:
+        set_look(source, load_look(Path(self.filepath)).to_json())
+
+
 class OpenLook(LookOperator, ImportHelper):
     """Use a look from a file"""
 
@@ -79,20 +98,26 @@ class OpenLook(LookOperator, ImportHelper):
 
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def act(self, source: Any) -> None:
-        set_look(source, load_look(Path(self.filepath)).to_json())
+    act = UseGalleryLook.act
 
 
 class SaveLook(LookOperator, ExportHelper):
-    """Save this look as a file, for other scenes and the command line"""
+    """Save this look as a file, for the gallery, other scenes and the command line"""
 
     bl_idname, bl_label, bl_options = "hairlight.save_look", "Save Look", set()
     filename_ext = ".json"
 
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        with suppress(HairlightError):  # saving will say what is wrong
+            name = stored_or_default(source_at(context, self.source).data).name
+            self.filepath = str(library_folder() / f"{bpy.path.clean_name(name)}.json")
+        return set(ExportHelper.invoke(self, context, event))
+
     def act(self, source: Any) -> None:
         stored_or_default(source.data).save(self.filepath)
+        library.note_change()
 
 
 class ClearLook(LookOperator):
@@ -125,4 +150,4 @@ class RestartBackend(bpy.types.Operator):
         return {"FINISHED"}
 
 
-CLASSES = (OpenPhoto, UseBuiltInLook, OpenLook, SaveLook, ClearLook, SurpriseMe, RestartBackend)
+CLASSES = (OpenPhoto, UseBuiltInLook, UseGalleryLook, OpenLook, SaveLook, ClearLook, SurpriseMe, RestartBackend)

@@ -7,6 +7,10 @@ vec4 premultiplied(ivec2 texel)
 
 void main()
 {
+  float share = 0.5 + 0.5 * across.x / across.y;
+  if (share < u.span.x || share > u.span.y) {
+    discard;
+  }
   ivec2 first = ivec2(floor(at - 0.5));
   vec2 f = fract(at - 0.5);
   vec4 upper = mix(premultiplied(first), premultiplied(first + ivec2(1, 0)), f.x);

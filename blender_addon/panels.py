@@ -1,6 +1,7 @@
 """The Hairlight tab of the viewport's sidebar."""
 
 import textwrap
+from typing import Any
 
 import bpy
 
@@ -9,7 +10,7 @@ from .backend import State
 from .core.errors import HairlightError
 from .core.look import stored_or_default
 from .live import session
-from .operators import edited_style, edits_object
+from .operators import edits_object, source_at
 from .references import is_pending
 from .viewport import Viewport
 
@@ -29,36 +30,54 @@ def _viewport(context: bpy.types.Context) -> Viewport | None:
     return next(filter(None, found), None)
 
 
-def draw_source(layout: bpy.types.UILayout, context: bpy.types.Context, path: str, empty: str = "") -> None:
-    """One look and the ways to choose it: large for the main one, or a row that says `empty` while there is none."""
-    source = edited_style(context).path_resolve(path)
+def describe_source(source: Any) -> tuple[str, int]:
+    """Its name and its thumbnail; where it is empty, those of what applies instead."""
+    path = source.path_from_id()
+    if not source.data and not path.endswith(".look"):
+        return ("None" if path.endswith(".second") else "The photo's own" if ".relight." in path else "Main look"), 0
     try:
-        look = stored_or_default(source.data or context.scene.hairlight.look.data)
-    except HairlightError as error:
-        draw_sentence(layout, context, str(error), "ERROR")
-        look = stored_or_default("")
-    name = "Finding the hair..." if is_pending(source) else look.name if source.data else empty or look.name
-    if not empty:
-        box = layout.box().column(align=True)
-        box.template_icon(thumbnails.icon(look), scale=7)
-        caption = box.row()
-        caption.alignment = "CENTER"
-        caption.label(text=name, translate=False)
-        row = layout.row(align=True)
-        row.operator("hairlight.open_photo", icon="FILE_IMAGE").source = path
-        row.prop(source, "photo", text="", icon="IMAGE_DATA")
-    row = layout.row(align=True)
-    icon = thumbnails.icon(look) if empty and source.data else 0
-    menu = row.operator_menu_enum(
-        "hairlight.use_built_in_look", "name", text=name if empty else "Built-in", translate=False
-    )
-    menu.source = path
-    if icon:
-        row.label(icon_value=icon)
-    buttons = {"open_photo": "FILE_IMAGE"} if empty else {}
-    buttons |= {"open_look": "FILE_FOLDER"} | ({"clear_look": "X"} if empty else {"save_look": "FILE_TICK"})
-    for operator, symbol in buttons.items():
-        row.operator(f"hairlight.{operator}", text="", icon=symbol).source = path
+        inherited = "" if isinstance(source.id_data, bpy.types.Scene) else bpy.context.scene.hairlight.look.data
+        look = stored_or_default(source.data or inherited)
+        return look.name, thumbnails.icon(look)
+    except HairlightError:  # the Preview panel gives the cause
+        return "Damaged look", 0
+
+
+def _draw_buttons(layout: bpy.types.UILayout, path: str, **icons: str) -> None:
+    for operator, icon in icons.items():
+        layout.operator(f"hairlight.{operator}", text="", icon=icon).source = path
+
+
+def _caption(source: Any) -> str:
+    return "Finding the hair..." if is_pending(source) else describe_source(source)[0]
+
+
+def draw_main_source(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    source, column = source_at(context, "look"), layout.column(align=True)
+    column.template_icon_view(source, "choice", show_labels=True, scale=7, scale_popup=5)
+    caption = column.row()
+    caption.alignment = "CENTER"
+    caption.label(text=_caption(source), translate=False)
+    row = column.row(align=True)
+    row.operator("hairlight.open_photo", icon="FILE_IMAGE").source = "look"
+    _draw_buttons(row, "look", open_look="FILE_FOLDER", save_look="FILE_TICK")
+    column.prop(source, "photo", text="", icon="IMAGE_DATA")
+    if source.photo or source.refused_photo:
+        text = f"Mark Hair in {source.refused_photo.name}" if source.refused_photo else "Correct Region"
+        column.operator("hairlight.correct_region", text=text, icon="BRUSH_DATA").source = "look"
+
+
+def draw_source(layout: bpy.types.UILayout, context: bpy.types.Context, path: str) -> None:
+    """One of a slot's two sources: its thumbnail, which opens the gallery, its name and the ways to change it."""
+    source, column = source_at(context, path), layout.column(align=True)
+    column.template_icon_view(source, "choice", show_labels=True, scale=2.5, scale_popup=5)
+    row = column.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+    _draw_buttons(row, path, open_photo="FILE_IMAGE", open_look="FILE_FOLDER")
+    if source.photo or source.refused_photo:
+        _draw_buttons(row, path, correct_region="BRUSH_DATA")
+    if source.data:
+        _draw_buttons(row, path, clear_look="X")
+    column.label(text=_caption(source), translate=False)
 
 
 class Sidebar(bpy.types.Panel):
@@ -77,7 +96,7 @@ class PreviewPanel(Sidebar):
             draw_sentence(layout.box(), context, problem, "ERROR")
         if edits_object(context):
             layout.label(text=f"Own look of {context.object.name}", icon="OBJECT_DATA", translate=False)
-        draw_source(layout, context, "look")
+        draw_main_source(layout, context)
         layout.prop(settings, "stage")
 
 

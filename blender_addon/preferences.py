@@ -35,9 +35,16 @@ class HairlightPreferences(bpy.types.AddonPreferences):
         update=_restart,
     )
 
+    library: StringProperty(
+        name="Looks",
+        description="The folder of saved looks that the gallery shows. If this is empty, the extension's own",
+        subtype="DIR_PATH",
+    )
+
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.prop(self, "executable")
         self.layout.prop(self, "device")
+        self.layout.prop(self, "library")
 
 
 CLASSES = (HairlightPreferences,)
@@ -55,6 +62,11 @@ def backend_command() -> list[str]:
             f"{named} is not a program." if named else "Choose the backend's program, named hairlight."
         )
     return [program, "serve", "--device", current().device]
+
+
+def library_folder() -> Path:
+    named = current().library
+    return Path(bpy.path.abspath(named)).expanduser() if named else user_folder("looks")
 
 
 def user_folder(name: str) -> Path:

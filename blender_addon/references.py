@@ -1,9 +1,7 @@
 """Turns the photos that the artist picks into looks."""
 
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -12,48 +10,35 @@ from . import thumbnails
 from .backend import Backend
 from .capture import settings
 from .core.errors import HairlightError
-from .core.files import read_file
-from .core.protocol import MAX_FRAME_BYTES, Encode, Encoded, Failure
+from .core.protocol import Encode, Encoded, Failure
+from .images import photo_bytes, stored_region
 
-# Blender decodes these, and the backend does not.
-BLENDERS_OWN = (".exr", ".hdr", ".dpx", ".cin", ".dds", ".rgb", ".sgi")
+Ticket = tuple[int, str, int, str]
 
 
 def _sources() -> Iterator[Any]:
     for owner in (*bpy.data.scenes, *(item for item in bpy.data.objects if item.hairlight.use_own_look)):
         yield from settings.sources(owner.hairlight)
+    for scene in bpy.data.scenes:
+        yield from settings.sources(scene.hairlight.relight)
 
 
-def _ticket(source: Any) -> tuple[int, str, int]:
-    return source.id_data.session_uid, source.path_from_id(), source.photo.session_uid
+def _region_text(photo: bpy.types.Image | None) -> str:
+    return photo.hairlight.region if photo else ""
+
+
+def _ticket(source: Any) -> Ticket:
+    return source.id_data.session_uid, source.path_from_id(), source.photo.session_uid, _region_text(source.photo)
 
 
 def is_pending(source: Any) -> bool:
-    return source.photo is not None and source.photo != source.encoded_photo
+    photo = source.photo
+    return photo is not None and (photo != source.encoded_photo or _region_text(photo) != source.encoded_region)
 
 
 def set_look(source: Any, data: str, photo: bpy.types.Image | None = None) -> None:
     source.photo = source.encoded_photo = photo
-    source.data = data
-
-
-def _photo_bytes(image: bpy.types.Image) -> bytes:
-    """The file as it was saved, so that its rotation and its color profile count."""
-    path = Path(bpy.path.abspath(image.filepath, library=image.library))
-    if image.source == "FILE" and not image.is_dirty and path.suffix.lower() not in BLENDERS_OWN:
-        return bytes(image.packed_file.data) if image.packed_file else read_file(path, MAX_FRAME_BYTES)
-    with tempfile.TemporaryDirectory() as folder:
-        copy, kind = Path(folder) / "photo.png", image.file_format
-        try:
-            image.file_format = "PNG"
-            image.save(filepath=str(copy), save_copy=True) if bpy.app.version >= (4, 4) else image.save(
-                filepath=str(copy)
-            )
-        except RuntimeError as error:
-            raise HairlightError(f"Cannot read {image.name}: Blender has no pixels for it.") from error
-        finally:
-            image.file_format = kind
-        return copy.read_bytes()
+    source.data, source.encoded_region, source.refused_photo = data, _region_text(photo), None
 
 
 class References:
@@ -62,7 +47,7 @@ class References:
     def __init__(self) -> None:
         self.error = ""
         self.may_be_pending = True
-        self._sent: set[tuple[int, str, int]] = set()
+        self._sent: set[Ticket] = set()
 
     def pending(self) -> list[Any]:
         waiting = [source for source in _sources() if is_pending(source)] if self.may_be_pending else []
@@ -78,17 +63,20 @@ class References:
             if ticket not in self._sent:
                 self._sent.add(ticket)
                 try:
-                    backend.send(Encode(photo.name, _photo_bytes(photo)), partial(self._receive, ticket))
+                    request = Encode(photo.name, photo_bytes(photo), stored_region(photo))
+                    backend.send(request, partial(self._receive, ticket))
                 except HairlightError as error:
                     self._receive(ticket, Failure(str(error)))
 
-    def _receive(self, ticket: tuple[int, str, int], reply: Encoded | Failure) -> None:
+    def _receive(self, ticket: Ticket, reply: Encoded | Failure) -> None:
         self._sent.discard(ticket)
         for source in self.pending():
             if ticket != _ticket(source):
                 continue
             if isinstance(reply, Failure):  # the look that was there stays
-                self.error, source.photo = reply.message, source.encoded_photo
+                refused = source.photo
+                set_look(source, source.data, source.encoded_photo)
+                self.error, source.refused_photo = reply.message, refused
             else:
                 self.error = ""
                 thumbnails.remember(reply.look, reply.thumbnail)

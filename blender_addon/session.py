@@ -6,10 +6,14 @@ from . import hiding, preferences
 from .backend import Backend, State
 from .capture.grooms import Snapshot
 from .capture.scene import SceneReader
+from .capture.settings import BLENDERS_HAIR, wipe_sides
 from .core.errors import HairlightError
 from .core.view import View
+from .errands import Errands
+from .holding import Holdings
 from .references import References
-from .viewport import Viewport
+from .viewport import Card, Viewport
+from .wipe import Span, Wipe
 
 BUSY_INTERVAL, IDLE_INTERVAL = 0.004, 0.1
 NO_HAIR = "This scene has no visible hair: no hair curves, particle hair or bundle of curves."
@@ -22,6 +26,8 @@ class Layer:
         self.reader = SceneReader()
         self.snapshot = Snapshot()
         self.is_stale = True
+        self.revision = 0  # counts the changes to anything in the scene
+        self.shows_own_hair = False  # on one side of a wipe
         self._synced: set[tuple[int, int]] = set()
         self._subsets: dict[frozenset[int], Snapshot] = {}
 
@@ -39,11 +45,16 @@ class Layer:
         return self.snapshot if owners is None else self._subsets[owners]
 
     def resync(self) -> None:
-        hiding.resync(self._synced ^ self.reader.sources)
-        self._synced = self.reader.sources
+        hidden = set() if self.shows_own_hair else self.reader.sources
+        hiding.resync(self._synced ^ hidden)
+        self._synced = hidden
 
     def hide(self, depsgraph: bpy.types.Depsgraph, hidden: bool) -> None:
-        hiding.set_hidden(depsgraph, self.reader, hidden)
+        hiding.set_hidden(depsgraph, self.reader, hidden and not self.shows_own_hair)
+
+    def show_own_hair(self, depsgraph: bpy.types.Depsgraph, shown: bool) -> None:
+        self.shows_own_hair = shown
+        self.hide(depsgraph, True)
 
 
 def layer_key(depsgraph: bpy.types.Depsgraph) -> tuple[int, str]:
@@ -59,6 +70,8 @@ class Session:
         self.backend, self.references = Backend(), References()
         self.layers: dict[tuple[int, str], Layer] = {}
         self.viewports: dict[int, Viewport] = {}
+        self.wipes: dict[int, Wipe] = {}
+        self.errands, self.holdings = Errands(), Holdings()
         self.scene_error = ""
         self._shown: object = None
 
@@ -69,12 +82,14 @@ class Session:
     def tick(self) -> bool:
         """Moves the backend's work along; says whether anything that is on screen has changed."""
         is_on = any(scene.hairlight.preview for scene in bpy.data.scenes)
-        if self.backend.state is State.STOPPED and (is_on or self.references.pending()):
+        if self.backend.state is State.STOPPED and (is_on or self.errands or self.references.pending()):
             self.references.forget_requests()
             self.backend.start(preferences.backend_command)
+        self.errands.advance(self.backend)
         self.backend.poll()
         if self.backend.state is State.READY:
             self.references.send(self.backend)
+        has_switched = self._switch_own_hair()
         for layer in self.layers.values():
             layer.resync()
         for scene in bpy.data.scenes:
@@ -82,9 +97,22 @@ class Session:
                 self.leave(scene)
         if self.backend.state is not State.READY or not is_on:
             self.viewports.clear()
-        shown = self.backend.status, self.references.error, self.references.may_be_pending, self.scene_error, is_on
+        self.wipes = {key: wipe for key, wipe in self.wipes.items() if key in self.viewports}
+        progress = self.references.may_be_pending, len(self.errands)
+        shown = self.backend.status, self.references.error, progress, self.scene_error, is_on
         has_changed, self._shown = shown != self._shown, shown
-        return has_changed
+        return has_changed or has_switched
+
+    def _switch_own_hair(self) -> bool:
+        """Blender draws its own hair while a side of the wipe shows it."""
+        has_switched = False
+        for scene in bpy.data.scenes if self.layers else ():
+            shown = scene.hairlight.wipe and BLENDERS_HAIR in wipe_sides(scene.hairlight)
+            for depsgraph in depsgraphs(scene):
+                if (layer := self.layers.get(layer_key(depsgraph))) and layer.shows_own_hair != shown:
+                    layer.show_own_hair(depsgraph, shown)
+                    has_switched = True
+        return has_switched
 
     @property
     def interval(self) -> float:
@@ -104,6 +132,11 @@ class Session:
         self.viewports.clear()
         self.backend.stop()
 
+    def forget_file(self) -> None:
+        self.wipes.clear()
+        self.holdings.shapes.clear()
+        self.errands.abandon()
+
     def note_change(self) -> None:
         """A setting has changed, or anything may have: after undo, or a new file."""
         self.references.may_be_pending = True
@@ -120,6 +153,7 @@ class Session:
     def after_evaluation(self, depsgraph: bpy.types.Depsgraph) -> None:
         if layer := self.layers.get(layer_key(depsgraph)):
             layer.reader.note_edits(depsgraph)
+            layer.revision += 1
             layer.is_stale = True
             layer.hide(depsgraph, True)
 
@@ -145,3 +179,47 @@ class Session:
         except HairlightError as error:
             viewport.card, self.scene_error = None, str(error)
         return viewport
+
+    def seen(self, depsgraph: bpy.types.Depsgraph) -> Snapshot | None:
+        """The hair as it is now, if the preview is running."""
+        layer = self.layers.get(layer_key(depsgraph))
+        return layer.read(depsgraph, None) if layer else None
+
+    def cards(
+        self, key: int, depsgraph: bpy.types.Depsgraph, view: View, owners: frozenset[int] | None = None
+    ) -> list[tuple[Card, Span]]:
+        """As `view`, for both sides of the wipe. Gives what to draw, from back to front."""
+        viewport, settings = self.view(key, depsgraph, view, owners), depsgraph.scene.original.hairlight
+        if not viewport:
+            self.wipes.pop(key, None)
+            return []
+        layer = self.layers[layer_key(depsgraph)]
+        if not settings.wipe:
+            self.wipes.pop(key, None)
+            return [(viewport.card, (0, 1))] if viewport.card else []
+        wipe = self.wipes.setdefault(key, Wipe())
+        live = layer.snapshot if owners is None else layer.snapshot.only(owners)
+        try:
+            wipe.update_held(self.backend, self.holdings, depsgraph, live, view)
+        except HairlightError as error:
+            self.scene_error = str(error)
+        if layer.shows_own_hair:
+            wipe.want_backdrop(view, live, layer.revision)
+        else:
+            wipe.drop_backdrop()
+        return wipe.cards(settings, viewport)
+
+    def refresh_wipe(self, depsgraph: bpy.types.Depsgraph, space: bpy.types.Space, region: bpy.types.Region) -> bool:
+        """Says whether the viewport has something new to show. It must not be called while one is being drawn."""
+        wipe, layer = self.wipes.get(region.as_pointer()), self.layers.get(layer_key(depsgraph))
+        if not (wipe and layer):
+            return False
+        is_due = sum(viewport.take_due() for viewport in wipe.held.values()) > 0
+        if not (layer.shows_own_hair and wipe.needs_backdrop(space)):
+            return is_due
+        layer.show_own_hair(depsgraph, False)
+        try:
+            wipe.draw_backdrop(depsgraph, space, region)
+        finally:
+            layer.show_own_hair(depsgraph, True)
+        return True

@@ -1,10 +1,41 @@
 """The sidebar's panels for mixing, adjusting and lighting a look."""
 
+from typing import Any
+
 import bpy
 
 from .capture.settings import DYES, SLOTS
-from .operators import edited_style
+from .operators import edited_style, source_at
 from .panels import Sidebar, draw_source
+
+
+def draw_slot(layout: bpy.types.UILayout, context: bpy.types.Context, path: str) -> None:
+    slot, column = source_at(context, path), layout.box().column(align=True)
+    column.label(text=path.rpartition(".")[2].capitalize())
+    pair = column.split(factor=0.5)
+    for name in ("first", "second"):
+        draw_source(pair, context, f"{path}.{name}")
+    if slot.second.data:
+        column.prop(slot, "blend")
+
+
+def draw_dye(layout: bpy.types.UILayout, styled: Any, name: str) -> None:
+    row = layout.split(factor=0.3, align=True)
+    row.prop(styled, name, text="")
+    row.prop(styled, f"{name}_amount")
+
+
+def draw_tones(layout: bpy.types.UILayout, styled: Any) -> None:
+    column = layout.column(align=True)
+    for name in ("exposure", "gloss", "contrast"):
+        column.prop(styled, name, slider=True)
+
+
+def draw_turn(layout: bpy.types.UILayout, styled: Any) -> None:
+    row = layout.row(align=True)
+    row.active = styled.light != "scene"
+    row.prop(styled, "turn")
+    row.prop(styled, "tilt")
 
 
 class MixPanel(Sidebar):
@@ -12,12 +43,7 @@ class MixPanel(Sidebar):
 
     def draw(self, context: bpy.types.Context) -> None:
         for name in SLOTS:
-            slot, column = getattr(edited_style(context), name), self.layout.column(align=True)
-            column.label(text=name.capitalize())
-            draw_source(column, context, f"{name}.first", "Main look")
-            draw_source(column, context, f"{name}.second", "No second source")
-            if slot.second.data:
-                column.prop(slot, "blend")
+            draw_slot(self.layout, context, name)
 
 
 class AdjustPanel(Sidebar):
@@ -26,12 +52,8 @@ class AdjustPanel(Sidebar):
     def draw(self, context: bpy.types.Context) -> None:
         styled, column = edited_style(context), self.layout.column(align=True)
         for name in DYES:
-            row = column.split(factor=0.3, align=True)
-            row.prop(styled, name, text="")
-            row.prop(styled, f"{name}_amount")
-        column = self.layout.column(align=True)
-        for name in ("exposure", "gloss", "contrast"):
-            column.prop(styled, name, slider=True)
+            draw_dye(column, styled, name)
+        draw_tones(self.layout, styled)
         column = self.layout.column(align=True)
         column.operator("hairlight.surprise_me", icon="SHADERFX")
         row = column.row(align=True)
@@ -45,10 +67,7 @@ class LightPanel(Sidebar):
     def draw(self, context: bpy.types.Context) -> None:
         styled = edited_style(context)
         self.layout.prop(styled, "light", expand=True)
-        row = self.layout.row(align=True)
-        row.active = styled.light != "scene"
-        row.prop(styled, "turn")
-        row.prop(styled, "tilt")
+        draw_turn(self.layout, styled)
 
 
 CLASSES = (MixPanel, AdjustPanel, LightPanel)

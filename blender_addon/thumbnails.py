@@ -11,7 +11,7 @@ from .core.files import write_file
 from .core.look import Look, stored_or_default
 from .preferences import user_folder
 
-KEPT = 200
+KEPT = 1000
 _previews: Any = None
 
 

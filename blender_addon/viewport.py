@@ -34,7 +34,7 @@ class Card:
         return shaders.texture(np.multiply(self.pixels, np.float32(1 / 255), dtype=np.float32), "RGBA16F")
 
 
-def _corners(view: View, box: Box, snapshot: Snapshot) -> Matrix:
+def card_corners(view: View, box: Box, snapshot: Snapshot) -> Matrix:
     near, far = view.clip_range
     distances = [-transform(view.to_camera, groom.centre)[2] - groom.radius / 4 for groom in snapshot.grooms]
     distance = np.clip(min((d for d in distances if d > near), default=near), near + (far - near) * 1e-6, far)
@@ -96,7 +96,7 @@ class Viewport:
             self.card, self.error, self._is_draft = None, reply.message, False
             return
         box = Box(*reply.origin, reply.pixels.shape[1], reply.pixels.shape[0])
-        self.card, self.error = Card(reply.pixels, _corners(view, box, snapshot)), ""
+        self.card, self.error = Card(reply.pixels, card_corners(view, box, snapshot)), ""
         self._received_at = time.monotonic()
         self.frame_seconds, self.frames = self._received_at - started, self.frames + 1
         if not self._is_draft:

@@ -10,6 +10,7 @@ from PIL import Image, ImageChops, ImageFilter
 
 from .core.frame import Pixels, StrandFrame, merge
 from .core.look import DEFAULT, Codes, Look, load_look
+from .core.protocol import Mask
 from .core.style import Style
 from .core.view import Box
 from .device import pick_device
@@ -17,7 +18,7 @@ from .photos import Photo, open_photo
 from .renderer.pipeline import Renderer
 
 if TYPE_CHECKING:
-    from .segmenter.pipeline import HairRegion, Mask, Segmenter
+    from .segmenter.pipeline import HairRegion, Segmenter
 
 PHOTO_SIDE = 2048
 THUMBNAIL_SIDE = 256
@@ -39,13 +40,13 @@ class Engine:
         """Loads all that a request can need, so that the first is as quick as the rest."""
         self.encode(load_look(DEFAULT).swatch)
 
-    def encode(self, source: Path | bytes, name: str | None = None, region: "Mask | None" = None) -> tuple[Look, bytes]:
+    def encode(self, source: Path | bytes, name: str | None = None, region: Mask | None = None) -> tuple[Look, bytes]:
         """The look of a photo's hair, and a PNG thumbnail that shows which hair that is."""
         photo = open_photo(source, name, PHOTO_SIDE)
         found = self.find_hair(photo, region)
         return self.look_of(photo, found), _thumbnail(Image.fromarray(photo.rgb), found)
 
-    def find_hair(self, photo: Photo, region: "Mask | None" = None) -> "HairRegion":
+    def find_hair(self, photo: Photo, region: Mask | None = None) -> "HairRegion":
         """`region` is a mask of the whole photo, at any size, that replaces the segmenter's."""
         from .segmenter.pipeline import HairRegion
 

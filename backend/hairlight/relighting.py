@@ -15,20 +15,21 @@ from scipy import ndimage
 from .core.frame import BRIGHTEST, MEAN_SHADING, OVERVIEW_SIZE, Pixels, StrandFrame
 from .core.lights import KeyLight
 from .core.look import BLACK, LUMA, SWATCH_SIDE, SWATCH_SPREAD, Codes
+from .core.protocol import Mask
 from .core.strands import Floats
-from .core.style import Style, tone_grays
+from .core.style import NO_DYE, RANGES, Style, tone_grays
 from .engine import Engine
 from .photos import Photo, open_photo
 from .renderer.calibration import MEAN_RANDOM
 from .renderer.finishing import SHOULDER
 from .renderer.guides import LIGHT_SIGMA
 from .segmenter.matting import OUTWARD, sharpen_matte, solve_matte, spread, unmix
-from .segmenter.pipeline import HairRegion, Mask, Rectangle
+from .segmenter.pipeline import HairRegion, Rectangle
 from .segmenter.swatch import spread_of
 
-DETAIL_SIGMA = 2.0  # pixels at the networks' scale: what is finer comes from the photo
+DETAIL_SIGMA = 3.0  # pixels at the networks' scale: what is finer comes from the photo
 BAND_PIXELS = 1_000_000  # the full-size photo is changed in bands of rows, which bounds memory
-WEIGHTS = np.float32(LUMA)
+WEIGHTS = np.array(LUMA, np.float32)
 
 
 def relight(photo: Path, restyle: Callable[[Style], Style], device: str = "auto") -> Image.Image:
@@ -78,7 +79,9 @@ class _Hair:
         bounds = np.reshape(mask.getbbox() or region.box, (2, 2))
         scale = min(SWATCH_SPREAD / spread_of(mask), SWATCH_SIDE / np.ptp(bounds, axis=0).max())
         margin = (OUTWARD + 6) / scale
-        left, top, right, bottom = (bounds + [[-margin], [margin]]).clip(0, image.size).astype(int).ravel().tolist()
+        left, top, right, bottom = (
+            np.add(bounds, [[-margin], [margin]]).clip(0, image.size).astype(int).ravel().tolist()
+        )
         box = left, top, right, bottom
         width, height = (max(round(side * scale), 1) for side in (right - left, bottom - top))
         rgb = np.asarray(image.resize((width, height), Image.Resampling.BICUBIC, box), np.float32) / 255
@@ -92,9 +95,9 @@ class _Hair:
         """The part of an (H, W, C) map of this hair that lies under some rows of the photo."""
         height, width = small.shape[:2]
         first, last = ((row - self.box[1]) * height / (self.box[3] - self.box[1]) for row in band[1::2])
-        size = band[2] - band[0], band[3] - band[1]
+        size, rows = (band[2] - band[0], band[3] - band[1]), (0, first, width, min(last, height))
         planes = (Image.fromarray(np.ascontiguousarray(plane, np.float32)) for plane in np.moveaxis(small, 2, 0))
-        return np.dstack([plane.resize(size, Image.Resampling.BILINEAR, (0, first, width, last)) for plane in planes])
+        return np.dstack([np.asarray(plane.resize(size, Image.Resampling.BILINEAR, rows)) for plane in planes])
 
     def smooth(self, values: Floats, sigma: float = DETAIL_SIGMA) -> Floats:
         return spread(values, self.matte**2, sigma)
@@ -134,15 +137,14 @@ class _Hair:
 class _Change:
     """How the log color of the hair changes."""
 
-    photo: Floats  # smooth, as are the next two
-    before: Floats  # rendered in its own look
+    before: Floats  # rendered in its own look, and smoothed
     after: Floats  # and in the new one
     slopes: tuple[Floats, Floats]  # how each channel follows the gray of a strand, before and after
     kept_hues: float  # the share that stays of the photo's own variations of hue
 
     @classmethod
     def of(cls, engine: Engine, hair: _Hair, own: Style, style: Style) -> "_Change":
-        old, new = own.codes(), _with_headroom(engine, style)
+        old, new = own.codes(), _natural_codes(engine, style)
         light, unturned = (KeyLight.of(each, np.eye(3)) for each in (style, replace(style, turn=0, tilt=0)))
         gray = hair.centred(hair.log @ WEIGHTS)
         broad = hair.smooth(gray[..., None], LIGHT_SIGMA)[..., 0]
@@ -157,24 +159,18 @@ class _Change:
         # The renderer holds the light to the reference's contrast, so an even one would not be seen to turn.
         after += 0.5 * (lit - hair.lit_by(unturned))[..., None]
         kept_hues = float(np.exp(-np.abs(new.tint - old.tint).max() / 0.25))
-        return cls(hair.smooth(hair.log), before, after, (_slopes(old, old), _slopes(new, old)), kept_hues)
+        return cls(before, after, (_slopes(old, old), _slopes(new, old)), kept_hues)
 
     def apply(self, rgb: Floats, hair: _Hair, band: Rectangle) -> Floats:
-        maps = hair.matte[..., None], hair.color, hair.behind, self.photo, self.before, self.after
-        matte, color, behind, smooth, before, after = (hair.enlarged(small, band) for small in maps)
+        maps = hair.matte[..., None], hair.color, hair.behind, self.before, self.after
+        matte, color, behind, before, after = (hair.enlarged(small, band) for small in maps)
         if hair.is_reduced:
             matte = sharpen_matte(rgb, hair.enlarged(hair.rgb, band), matte, color, behind)
         old = unmix(rgb, matte, color, behind)
         log = np.log(old + BLACK)
-        detail = ((log - smooth) @ WEIGHTS)[..., None]
-        missed = log - before - self.slopes[0] * detail  # by the renderer
-        missed_gray = (missed @ WEIGHTS)[..., None]
-        log = (
-            after
-            + self.slopes[1] * detail
-            + self.kept_hues * (missed - missed_gray)
-            + (0.5 + self.kept_hues / 2) * missed_gray
-        )
+        detail = (log - before) @ WEIGHTS  # what the photo has and the smooth render lacks
+        hues = log - before - self.slopes[0] * detail[..., None]
+        log = after + self.slopes[1] * detail[..., None] + self.kept_hues * hues
         new = np.exp(log) - BLACK
         # What becomes brighter than it was rolls off toward white, instead of clipping.
         knee = np.clip(old, SHOULDER, 0.999)
@@ -182,17 +178,24 @@ class _Change:
         return rgb + matte * (new.clip(0) - old)
 
 
-def _with_headroom(engine: Engine, style: Style) -> Codes:
-    """Light passes through pale hair and fills its shadows, so it cannot have the contrast of dark hair."""
-    codes = style.codes(engine.codes)
-    paler = float((codes.tint - engine.codes(style.lighting.look).tint) @ WEIGHTS)
-    return replace(style, contrast=style.contrast / (1 + 0.45 * max(paler, 0))).codes(engine.codes)
+def _natural_codes(engine: Engine, style: Style) -> Codes:
+    """With less contrast for a color that is paler than the lighting's hair, and more for a darker one.
+
+    Light passes through pale hair and fills its shadows, while black hair is seen by its highlights alone.
+    """
+    plain = replace(style, contrast=1, gloss=1, exposure=0)
+    codes = plain.codes(engine.codes)
+    lighting = replace(plain, color=style.lighting, swatch=NO_DYE).codes(engine.codes)
+    paler = float((codes.tint - lighting.tint) @ WEIGHTS)
+    wanted = tone_grays(lighting.tones).std() * np.exp(-0.3 * paler)
+    contrast = style.contrast * (wanted + 0.01) / (tone_grays(codes.tones).std() + 0.01)
+    return replace(style, contrast=min(float(contrast), RANGES["contrast"][1])).codes(engine.codes)
 
 
 def _slopes(codes: Codes, own: Codes) -> Floats:
-    """Of each channel of a look's tones, against the gray of the photo's own. Strands neither fade nor turn to noise."""
+    """Of each channel of a look's tones against the photo's own gray. The limits keep strands clear of noise."""
     grays, own_grays = tone_grays(codes.tones), tone_grays(own.tones)
-    gain = np.clip((grays.std() + 0.01) / (own_grays.std() + 0.01), 0.7, 1.6)
+    gain = np.clip((grays.std() + 0.01) / (own_grays.std() + 0.01), 0.3, 2)
     return (gain * (grays @ (codes.tones - codes.tint) + 1e-3) / (grays @ grays + 1e-3)).astype(np.float32)
 
 

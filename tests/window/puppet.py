@@ -17,6 +17,7 @@ class Puppet:
     def __init__(self):
         self.work, self.zip, self.backend = map(Path, sys.argv[sys.argv.index("--") + 1 :])
         self.facts = {}
+        self.panels = {}
 
     @property
     def window(self):
@@ -24,7 +25,7 @@ class Puppet:
 
     @property
     def area(self):
-        return next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
+        return next(area for area in self.window.screen.areas if area.type in {"VIEW_3D", "IMAGE_EDITOR"})
 
     @property
     def space(self):
@@ -92,6 +93,27 @@ class Puppet:
         for step in range(1, steps + 1):
             yield event("MOUSEMOVE", "NOTHING", step / steps)
         yield event(button, "RELEASE", 1)
+
+    def press(self, key, **modifiers):
+        region = self.region()
+        for value in ("PRESS", "RELEASE"):
+            self.window.event_simulate(key, value, x=region.x + 200, y=region.y + 200, **modifiers)
+            yield 0.1
+
+    def show_panels(self, *names):
+        """Opens these panels of the sidebar, and removes the others."""
+        for name in dir(bpy.types):
+            if name.startswith("HAIRLIGHT_PT_") and name not in self.panels:
+                self.panels[name] = getattr(bpy.types, name)
+        for name, panel in self.panels.items():
+            if panel.is_registered:
+                bpy.utils.unregister_class(panel)
+            if name.removeprefix("HAIRLIGHT_PT_") in names:
+                panel.bl_idname, panel.bl_options = f"OPEN_PT_{name}", set()  # Blender remembers what was closed
+                bpy.utils.register_class(panel)
+        yield 0.3
+        self.region("UI").active_panel_category = "Hairlight"
+        self.area.tag_redraw()
 
     def run(self, scenario):
         steps = scenario(self)

@@ -1,12 +1,14 @@
-"""What a .blend stores: `scene.hairlight` and `object.hairlight`. The add-on edits it; the command line reads it."""
+"""What a .blend stores: `hairlight` on scenes, objects and images. The add-on edits it; the command line reads it."""
 
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import bpy
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
@@ -39,6 +41,8 @@ LIGHTS = (
 )
 SLOTS = ("color", "lighting", "structure")
 DYES = ("swatch", "root", "tip")
+LIVE, BLENDERS_HAIR = "LIVE", "BLENDER"
+SIDES = ((LIVE, "Live", "Hairlight's picture", 0), (BLENDERS_HAIR, "Blender", "The hair as Blender draws it", 1))
 
 listeners: list[Callable[[], None]] = []
 
@@ -46,6 +50,24 @@ listeners: list[Callable[[], None]] = []
 def changed(_owner: Any, _context: Any) -> None:
     for listener in listeners:
         listener()
+
+
+@lru_cache(256)
+def kept_alive(items: tuple) -> tuple:
+    """Blender does not copy the strings of the items that a function gives an enum."""
+    return items
+
+
+def _sides(stored: Any, _context: Any) -> tuple:
+    held = ((str(snapshot.number), snapshot.name, "A snapshot", snapshot.number + 1) for snapshot in stored.snapshots)
+    return kept_alive((*SIDES, *held))
+
+
+def _side(name: str, default: int) -> Any:
+    description = f"What is shown to the {name.lower()} of the line"
+    return EnumProperty(
+        name=name, description=description, items=_sides, default=default, options=set(), update=changed
+    )
 
 
 def _share(name: str, description: str) -> Any:
@@ -71,6 +93,13 @@ class HairlightLook(bpy.types.PropertyGroup):
     photo: PointerProperty(type=bpy.types.Image, name="Photo", description="The hair to take from", update=changed)
     data: StringProperty(description="The look, as the JSON of a look file", update=changed)
     encoded_photo: PointerProperty(type=bpy.types.Image, description="The photo that the look came from")
+    encoded_region: StringProperty(description="That photo's marked region at the time")
+    refused_photo: PointerProperty(type=bpy.types.Image, description="The last photo that gave no look")
+
+
+class HairlightImage(bpy.types.PropertyGroup):
+    region: StringProperty(description="The hair as the artist marked it: width, height and bits", update=changed)
+    original: PointerProperty(type=bpy.types.Image, description="The photo that this image was relit from")
 
 
 class HairlightSlot(bpy.types.PropertyGroup):
@@ -102,11 +131,37 @@ class Styled:
     tilt: _angle("Tilt", "Moves the photo's light upward")
 
 
+class HairlightStyle(Styled, bpy.types.PropertyGroup):
+    pass
+
+
+class HairlightSnapshot(bpy.types.PropertyGroup):
+    number: IntProperty(description="How the wipe refers to it")
+    token: StringProperty(description="Finds its strands in memory")
+    style: PointerProperty(type=HairlightStyle)
+    own_styles: CollectionProperty(type=HairlightStyle)  # each named as its object
+    hold_shape: BoolProperty(
+        name="Hold Strands",
+        description="Show the strands and lamps as they were, instead of the present ones in this snapshot's look",
+        default=True,
+        options=set(),
+        update=changed,
+    )
+
+
 class HairlightScene(Styled, bpy.types.PropertyGroup):
     preview: BoolProperty(
         name="Preview", description="Draw photoreal hair over the viewport", options=set(), update=changed
     )
     stage: EnumProperty(name="Stage", items=STAGES, default="final", options=set(), update=changed)
+    relight: PointerProperty(type=HairlightStyle)  # the Image Editor's
+    snapshots: CollectionProperty(type=HairlightSnapshot)
+    wipe: BoolProperty(name="Wipe", description="Show two pictures side by side", options=set(), update=changed)
+    wipe_left: _side("Left", 1)
+    wipe_right: _side("Right", 0)
+    wipe_position: FloatProperty(
+        name="Position", description="Where the line is", default=0.5, min=0, max=1, subtype="FACTOR", options=set()
+    )
 
 
 class HairlightObject(Styled, bpy.types.PropertyGroup):
@@ -122,7 +177,15 @@ class HairlightObject(Styled, bpy.types.PropertyGroup):
     )
 
 
-CLASSES = (HairlightLook, HairlightSlot, HairlightScene, HairlightObject)
+CLASSES = (
+    HairlightLook,
+    HairlightImage,
+    HairlightSlot,
+    HairlightStyle,
+    HairlightSnapshot,
+    HairlightScene,
+    HairlightObject,
+)
 
 
 def register() -> None:
@@ -130,10 +193,11 @@ def register() -> None:
         bpy.utils.register_class(kind)
     bpy.types.Scene.hairlight = PointerProperty(type=HairlightScene)
     bpy.types.Object.hairlight = PointerProperty(type=HairlightObject)
+    bpy.types.Image.hairlight = PointerProperty(type=HairlightImage)
 
 
 def unregister() -> None:
-    del bpy.types.Scene.hairlight, bpy.types.Object.hairlight
+    del bpy.types.Scene.hairlight, bpy.types.Object.hairlight, bpy.types.Image.hairlight
     for kind in reversed(CLASSES):
         bpy.utils.unregister_class(kind)
 
@@ -145,10 +209,35 @@ def sources(styled: Any) -> Iterator[Any]:
         yield from (getattr(styled, name).first, getattr(styled, name).second)
 
 
+def wipe_sides(stored: Any) -> list[Any]:
+    """The left and the right: LIVE, BLENDERS_HAIR or a HairlightSnapshot."""
+    held = {str(snapshot.number): snapshot for snapshot in stored.snapshots}
+    return [held.get(side, side) for side in (stored.wipe_left, stored.wipe_right)]
+
+
+def side_name(side: Any) -> str:
+    return next((name for key, name, *_ in SIDES if key == side), getattr(side, "name", ""))
+
+
+def copy_style(source: Any, target: Any) -> None:
+    for old, new in zip(sources(source), sources(target), strict=True):
+        for name in HairlightLook.__annotations__:
+            setattr(new, name, getattr(old, name))
+    for name in SLOTS:
+        getattr(target, name).blend = getattr(source, name).blend
+    for name in Styled.__annotations__.keys() - {"look", *SLOTS}:
+        setattr(target, name, getattr(source, name))
+
+
 def stored_style(scene: bpy.types.Scene, *owners: bpy.types.Object) -> Style:
     """The style of the first owner that has its own, or else the scene's."""
     styled = next((owner.hairlight for owner in owners if owner.hairlight.use_own_look), scene.hairlight)
-    main = styled.look.data or scene.hairlight.look.data
+    return style_of(styled, scene.hairlight.look.data)
+
+
+def style_of(styled: Any, inherited: str = "") -> Style:
+    """`inherited` is the stored look that applies if these settings have no main one."""
+    main = styled.look.data or inherited
 
     def slot(stored: Any) -> Slot:
         second = stored_or_default(stored.second.data) if stored.second.data else None

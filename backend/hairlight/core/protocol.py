@@ -6,6 +6,7 @@ from dataclasses import Field, dataclass, fields, is_dataclass
 from typing import Any, get_args, get_origin
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .errors import HairlightError
 from .frame import OVERVIEW_SIZE, STAGES, Pixels, StrandFrame, check_size
@@ -14,6 +15,8 @@ from .style import Style
 
 PROTOCOL = 1
 MAX_FRAME_BYTES = 1_000_000_000
+
+Mask = NDArray[np.bool_]  # (H, W): where a whole, upright photo has hair, at any size
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,39 @@ class Welcome:
 class Encode:
     name: str
     photo: bytes  # an image file's contents
+    region: Mask | None = None  # in place of the one that the segmenter finds
 
 
 @dataclass(frozen=True)
 class Encoded:
     look: str  # as in a look file
     thumbnail: bytes  # a PNG of the photo, with its hair marked
+
+
+@dataclass(frozen=True)
+class FindHair:
+    name: str
+    photo: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class HairFound:
+    photo: Pixels  # upright, and small enough to paint over
+    region: Mask  # of the same size; empty if no hair was found
+
+
+@dataclass(frozen=True)
+class Relight:
+    name: str
+    photo: bytes
+    style: Style
+    kept: list[str]  # the slots whose first source is the photo's own look, whatever `style` says
+    region: Mask | None = None
+
+
+@dataclass(frozen=True)
+class Relit:
+    picture: bytes  # a PNG of the photo's size
 
 
 @dataclass(frozen=True)
@@ -63,8 +93,8 @@ class Failure:
     message: str
 
 
-Request = Hello | Encode | Render
-Reply = Welcome | Encoded | Picture | Failure
+Request = Hello | Encode | FindHair | Relight | Render
+Reply = Welcome | Encoded | HairFound | Relit | Picture | Failure
 _KINDS = {kind.__name__: kind for kind in get_args(Request | Reply)}
 
 
@@ -143,6 +173,10 @@ def _load(kind: Any, value: Any, blobs: Sequence[Any]) -> Any:
         return bytes(blobs[value["frame"]])
     if kind == Pixels:
         return np.frombuffer(blobs[value["frame"]], np.uint8).reshape(value["height"], value["width"], 4)
+    if kind == Mask:
+        if min(value["height"], value["width"]) < 1:
+            raise ValueError
+        return np.frombuffer(blobs[value["frame"]], np.uint8).reshape(value["height"], value["width"]) > 0
     if kind is float and type(value) in (int, float) and abs(value) < 1e12:
         return float(value)
     if kind is float or type(value) is not kind:

@@ -10,6 +10,7 @@ from PIL import Image, ImageChops
 from scipy import ndimage
 
 from ..core.errors import HairlightError
+from ..core.protocol import Mask
 from ..photos import Photo
 from ..weights import load_weights
 from .network import MobileUnet
@@ -20,7 +21,6 @@ LEAST_SURE_SHARE = 0.35
 LEAST_PIXELS = 24  # across the hair, in the photo
 
 Rectangle = tuple[int, int, int, int]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

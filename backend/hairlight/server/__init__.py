@@ -15,8 +15,10 @@ from ..core.protocol import (
     Encode,
     Encoded,
     Failure,
+    FindHair,
     Hello,
     Picture,
+    Relight,
     Render,
     Reply,
     Request,
@@ -26,6 +28,7 @@ from ..core.protocol import (
 )
 from ..device import describe
 from ..engine import Engine
+from . import photo_requests
 
 log = logging.getLogger(__name__)
 
@@ -68,9 +71,13 @@ def _answer(engine: Engine, request: Request | Reply) -> Reply:
     match request:
         case Hello():
             return Welcome(__version__, describe(engine.device), engine.renderer.weights)
-        case Encode(name, photo):
-            look, thumbnail = engine.encode(photo, name)
+        case Encode(name, photo, region):
+            look, thumbnail = engine.encode(photo, name, region)
             return Encoded(look.to_json(), thumbnail)
+        case FindHair():
+            return photo_requests.find_hair(engine, request)
+        case Relight():
+            return photo_requests.relight(engine, request)
         case Render(layers, stage):
             box, pixels = engine.render([(layer.frame, layer.style) for layer in layers], stage)
             return Picture(pixels, (box.left, box.top))

@@ -1,0 +1,46 @@
+"""Requests that the artist makes once. They wait for the backend to start, and always get a reply."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from .backend import Backend, State
+from .core.protocol import Failure, Request
+
+
+@dataclass(eq=False)
+class _Errand:
+    request: Request
+    on_reply: Callable[[Any], None]
+    is_sent: bool = False
+
+
+class Errands:
+    def __init__(self) -> None:
+        self._open: list[_Errand] = []
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    def add(self, request: Request, on_reply: Callable[[Any], None]) -> None:
+        self._open.append(_Errand(request, on_reply))
+
+    def advance(self, backend: Backend) -> None:
+        for errand in list(self._open):
+            if backend.state is State.FAILED:
+                self._finish(errand, Failure(backend.failure))
+            elif backend.state is not State.READY:
+                errand.is_sent = False  # a restarted backend is asked again
+            elif not errand.is_sent:
+                errand.is_sent = True
+                backend.send(errand.request, partial(self._finish, errand))
+
+    def abandon(self) -> None:
+        """For when the file that asked is closed."""
+        self._open.clear()
+
+    def _finish(self, errand: _Errand, reply: Any) -> None:
+        if errand in self._open:
+            self._open.remove(errand)
+            errand.on_reply(reply)

@@ -1,0 +1,60 @@
+"""Blender's images as the backend takes them: a file's bytes, and the hair region that the artist has marked."""
+
+import base64
+import tempfile
+import zlib
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from .core.errors import HairlightError
+from .core.files import read_file
+from .core.protocol import MAX_FRAME_BYTES, Mask
+
+# Blender decodes these, and the backend does not.
+BLENDERS_OWN = (".exr", ".hdr", ".dpx", ".cin", ".dds", ".rgb", ".sgi")
+
+
+def find_image(session_uid: int) -> bpy.types.Image | None:
+    """Undo may replace an image while a request is out, but not its session id."""
+    return next((image for image in bpy.data.images if image.session_uid == session_uid), None)
+
+
+def photo_bytes(image: bpy.types.Image) -> bytes:
+    """The file as it was saved, so that its rotation and its color profile count."""
+    path = Path(bpy.path.abspath(image.filepath, library=image.library))
+    if image.source == "FILE" and not image.is_dirty and path.suffix.lower() not in BLENDERS_OWN:
+        return bytes(image.packed_file.data) if image.packed_file else read_file(path, MAX_FRAME_BYTES)
+    with tempfile.TemporaryDirectory() as folder:
+        copy, kind = Path(folder) / "photo.png", image.file_format
+        try:
+            image.file_format = "PNG"
+            image.save(filepath=str(copy), save_copy=True) if bpy.app.version >= (4, 4) else image.save(
+                filepath=str(copy)
+            )
+        except RuntimeError as error:
+            raise HairlightError(f"Cannot read {image.name}: Blender has no pixels for it.") from error
+        finally:
+            image.file_format = kind
+        return copy.read_bytes()
+
+
+def store_region(image: bpy.types.Image, region: Mask | None) -> None:
+    """None goes back to the region that the segmenter finds."""
+    if region is None:
+        image.hairlight.region = ""
+    else:
+        bits = base64.b64encode(zlib.compress(np.packbits(region).tobytes())).decode()
+        image.hairlight.region = f"{region.shape[1]} {region.shape[0]} {bits}"
+
+
+def stored_region(image: bpy.types.Image) -> Mask | None:
+    if not image.hairlight.region:
+        return None
+    try:
+        width, height, text = image.hairlight.region.split()
+        bits = np.unpackbits(np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8))
+        return bits[: int(width) * int(height)].reshape(int(height), int(width)) > 0
+    except (ValueError, zlib.error) as error:
+        raise HairlightError(f"The region marked in {image.name} is damaged, so mark it again.") from error

@@ -1,3 +1,0 @@
-"""The gallery, snapshots and the wipe, and correcting a reference's region."""
-
-CLASSES: tuple[type, ...] = ()
