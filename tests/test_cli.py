@@ -140,6 +140,8 @@ def test_a_head_mesh_hides_a_strand_files_hair(scene, groom, tmp_path):
         ("render good.hair --transparent -o out.jpg", "out.jpg", "no transparency"),
         ("render good.hair --size 8x8 -o wall.png/out.png", "out.png", "Cannot write"),
         ("render good.hair --reference wall.png -o wall.png", "wall.png", "is an input"),
+        ("relight wall.png -o wall.png", "wall.png", "is an input"),
+        ("relight wall.png -o out.exr", "out.exr", "ends in one of"),
         ("look wall.png -o out.json", "wall.png", "No hair was found"),
     ],
 )

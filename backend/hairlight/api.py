@@ -1,7 +1,8 @@
 """Hairlight from Python. See docs/api.md."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,15 +12,17 @@ from .core.files import replacing
 from .core.frame import STAGES, check_size
 from .core.look import Look, load_look
 from .core.style import Style
+from .stills.outputs import PICTURES, QUALITY, check_output, output_paths
 
 if TYPE_CHECKING:
     from PIL import Image
 
+    from .capture.final.job import Outcome
     from .engine import Engine
     from .stills.shot import Shot
 
 # The heavy libraries are imported where they are used, so that a mistake in the arguments is reported at once.
-PICTURE_SUFFIXES = (".png", ".webp", ".tif", ".tiff", ".jpg", ".jpeg")
+PICTURE_SUFFIXES = tuple(PICTURES)
 DEFAULT_SIZE = (768, 768)
 
 
@@ -56,36 +59,90 @@ def shoot(
     up: str | None = None,
     front: str | None = None,
 ) -> "Shot":
-    """Draws a groom file once, for `render` to give any number of looks. It replaces the scene that bpy has open."""
-    check_size(*size)
-    if not math.isfinite(yaw) or (yaw and use_camera):
-        raise HairlightError("The yaw must be a number of degrees, and does not apply to the file's own camera.")
-    require_bpy()
-    from .stills.opening import open_groom, quiet
-    from .stills.shot import shoot_scene, stored_settings
+    """Draws a groom file once, sharp, for `render` to give any number of looks. It replaces the scene bpy has open."""
+    _check_view(size, yaw, use_camera)
+    with _opened(Path(groom), head, up, front):
+        from .stills.shot import shoot_scene
+        from .stills.staging import stage_scene
 
-    path = Path(groom)
-    with quiet(), stored_settings():
-        open_groom(path, Path(head) if head else None, up, front)
-        return shoot_scene(
-            str(path), size, yaw, use_camera, transparent, hair_only, path.suffix.lower() != ".blend", restyle
-        )
+        return shoot_scene(stage_scene(Path(groom), size, yaw, use_camera, transparent, hair_only), restyle)
 
 
 def render(
     shot: "Shot", look: Look | Path | str | None = None, stage: str = "final", device: str = "auto"
 ) -> "Image.Image":
     """An RGBA picture. `look` may be a built-in look's name or a look file; None takes those stored in the .blend."""
-    if stage not in STAGES:
-        raise HairlightError(f"The stage {stage!r} is not one of {', '.join(STAGES)}.")
+    _check_stage(stage)
     return shot.render(engine(device), None if look is None else Style.of(look_from(look, device)), stage)
 
 
+def render_frames(
+    groom: Path | str,
+    output: Path | str,
+    size: tuple[int, int] | None = None,
+    yaw: float | None = None,
+    *,
+    frames: Sequence[int] | None = None,
+    turntable: int | None = None,
+    restyle: Callable[[Style], Style] = lambda style: style,
+    use_camera: bool = False,
+    transparent: bool = False,
+    hair_only: bool = False,
+    head: Path | str | None = None,
+    up: str | None = None,
+    front: str | None = None,
+    stage: str = "final",
+    device: str = "auto",
+    redo: bool = False,
+    inputs: Iterable[Path] = (),
+    progress: Callable[[int, int, str], None] = lambda *_: None,
+) -> "Outcome":
+    """Writes a still, the `frames` of an animation or a `turntable` of so many frames. See docs/finals.md.
+
+    `inputs` are further files that must not be overwritten. It replaces the scene that bpy has open.
+    """
+    _check_view(size or DEFAULT_SIZE, yaw or 0, use_camera)
+    _check_stage(stage)
+    if turntable is not None and (frames is not None or use_camera):
+        raise HairlightError("A turntable has its own camera and its own frames.")
+    numbers = frames if turntable is None else range(1, turntable + 1)
+    outputs = output_paths(Path(output), numbers, transparent or hair_only)
+    with _opened(Path(groom), head, up, front):
+        from .stills.sequence import render_staged
+        from .stills.staging import has_camera, stage_scene
+
+        use_camera = use_camera or (frames is not None and yaw is None and has_camera())
+        size = size or (None if use_camera and frames is not None else DEFAULT_SIZE)
+        all_round = turntable is not None
+        staged = stage_scene(Path(groom), size, yaw or 0, use_camera, transparent, hair_only, all_round, frames or ())
+        kept = [Path(path) for path in (groom, head, *inputs) if path]
+        return render_staged(staged, outputs, engine(device), stage, restyle, redo, kept, progress)
+
+
+@contextmanager
+def _opened(groom: Path, head: Path | str | None, up: str | None, front: str | None) -> Iterator[None]:
+    require_bpy()
+    from .stills.opening import open_groom, quiet
+    from .stills.shot import stored_settings
+
+    with quiet(), stored_settings():
+        open_groom(groom, Path(head) if head else None, up, front)
+        yield
+
+
+def _check_view(size: tuple[int, int], yaw: float, use_camera: bool) -> None:
+    check_size(*size)
+    if not math.isfinite(yaw) or (yaw and use_camera):
+        raise HairlightError("The yaw must be a number of degrees, and does not apply to the file's own camera.")
+
+
+def _check_stage(stage: str) -> None:
+    if stage not in STAGES:
+        raise HairlightError(f"The stage {stage!r} is not one of {', '.join(STAGES)}.")
+
+
 def check_picture_path(path: Path, transparent: bool) -> None:
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        raise HairlightError(f"Cannot write {path}: a picture's name ends in one of {', '.join(PICTURE_SUFFIXES)}.")
-    if transparent and path.suffix.lower() in (".jpg", ".jpeg"):
-        raise HairlightError(f"Cannot write {path}: JPEG has no transparency.")
+    check_output(path, PICTURE_SUFFIXES, transparent)
 
 
 def save_picture(picture: "Image.Image", path: Path | str) -> None:
@@ -97,7 +154,7 @@ def save_picture(picture: "Image.Image", path: Path | str) -> None:
 
 
 def _quality(path: Path) -> dict[str, Any]:
-    return {"quality": 95} if path.suffix.lower() in (".webp", ".jpg", ".jpeg") else {}
+    return {"quality": QUALITY} if path.suffix.lower() in (".webp", ".jpg", ".jpeg") else {}
 
 
 def require_bpy() -> None:

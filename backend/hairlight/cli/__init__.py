@@ -18,6 +18,20 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
+def _frames(text: str) -> range:
+    match = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6})(?::([1-9]\d{0,5}))?)?", text.strip())
+    frames = match and range(int(match[1]), int(match[2] or match[1]) + 1, int(match[3] or 1))
+    if not frames:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a range of frames such as 1-48, or 1-48:2 for every other")
+    return frames
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) <= 100_000):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of frames from 1 to 100000")
+    return int(text)
+
+
 def _port(text: str) -> int:
     if not (text.isdecimal() and int(text) < 2**16):
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
@@ -40,15 +54,21 @@ def _parser() -> argparse.ArgumentParser:
 
     render = command("render", "render a groom file in the look of a photo")
     render.add_argument("groom", type=Path, help=".blend, .abc, .usd, .hair, .data or .ply")
-    render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png", help="PNG, WebP, TIFF or JPEG")
+    formats = "PNG, WebP, TIFF, JPEG or EXR, with #### for the frame's number; or MP4, MOV, MKV or WebM"
+    render.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png", help=formats)
     add_style_options(render)
-    render.add_argument("--size", type=_size, default=(768, 768), metavar="WxH", help="in pixels (768x768)")
+    render.add_argument("--size", type=_size, metavar="WxH", help="in pixels (768x768; the file's with --frames)")
     view = render.add_mutually_exclusive_group()
-    view.add_argument("--yaw", type=float, default=0.0, metavar="DEG", help="walk around the groom; 180 is its back")
+    view.add_argument("--yaw", type=float, metavar="DEG", help="walk around the groom; 180 is its back")
     view.add_argument("--camera", action="store_true", help="use the file's camera instead of framing the hair")
     render.add_argument("--transparent", action="store_true", help="leave the background clear")
     render.add_argument("--hair-only", action="store_true", help="leave all but the hair clear; meshes still hide it")
     render.add_argument("--stage", default="final", help="strands, edges, orientation, gray or final (the default)")
+    animation = render.add_argument_group("for animations, whose finished frames a rerun skips")
+    run = animation.add_mutually_exclusive_group()
+    run.add_argument("--frames", type=_frames, metavar="A-B[:STEP]", help="through the file's camera, if it has one")
+    run.add_argument("--turntable", type=_count, metavar="N", help="once around the groom in N frames")
+    animation.add_argument("--redo", action="store_true", help="render the finished frames again too")
     strands = render.add_argument_group("for .hair, .data and .ply files")
     strands.add_argument("--head", type=Path, metavar="MESH", help="an .obj, .ply or .stl in the strands' coordinates")
     strands.add_argument("--up", type=str.upper, metavar="AXIS", help="X, Y or Z, or as in --up=-Y (default: guessed)")

@@ -11,7 +11,6 @@ from typing import Any
 from .. import api
 from ..core.errors import HairlightError
 from ..core.files import write_file
-from ..core.frame import check_size
 from .style_options import restyling, source_paths
 
 
@@ -35,19 +34,27 @@ def demo(options: Namespace) -> None:
 
 
 def render(options: Namespace) -> None:
-    check_size(*options.size)
-    api.check_picture_path(options.output, options.transparent or options.hair_only)
     _keep_inputs(options.output, *source_paths(options))
-    shot = api.shoot(
-        options.groom,
-        options.size,
-        options.yaw,
-        restyle=restyling(options),
-        use_camera=options.camera,
-        **{name: getattr(options, name) for name in ("transparent", "hair_only", "head", "up", "front")},
-    )
-    api.save_picture(api.render(shot, None, options.stage, options.device), options.output)
-    _report(options, f"Wrote {options.output}.", path=options.output, size=options.size)
+    names = "frames", "turntable", "transparent", "hair_only", "head", "up", "front", "stage", "device", "redo"
+    is_animation = options.frames or options.turntable
+    with os.fdopen(os.dup(2), "w") as terminal:  # the usual descriptor is silenced, for Blender's sake
+
+        def progress(done: int, count: int, step: str) -> None:
+            if is_animation:
+                print(f"{step} ({done} of {count} done)...", file=terminal, flush=True)
+
+        outcome = api.render_frames(
+            options.groom,
+            options.output,
+            options.size,
+            options.yaw,
+            restyle=restyling(options),
+            use_camera=options.camera,
+            inputs=source_paths(options),
+            progress=progress,
+            **{name: getattr(options, name) for name in names},
+        )
+    _report(options, outcome.summary, path=outcome.files[0], **vars(outcome))
 
 
 def relight(options: Namespace) -> None:

@@ -1,1 +1,1 @@
-"""Still pictures of groom files, made with the bpy wheel."""
+"""Pictures and videos of groom files, made with the bpy wheel."""

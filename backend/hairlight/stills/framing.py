@@ -6,25 +6,36 @@ import bpy
 import numpy as np
 
 from ..capture.grooms import Snapshot
-from ..core.view import Matrix, View, camera_at, facing
+from ..core.view import Matrix, View, camera_at, facing, transform
 
 LENS, SENSOR = 85.0, 36.0  # millimetres: a portrait lens
 FILL = 0.86
 FRONT = np.array([0, -math.cos(0.12), math.sin(0.12)])  # toward the camera: Blender's front view, a little raised
 
 
-def camera_view(depsgraph: bpy.types.Depsgraph, width: int, height: int) -> View:
-    """The view of the scene's camera."""
-    camera = depsgraph.scene_eval.camera
-    projection = camera.calc_matrix_camera(depsgraph, x=width, y=height)
-    return View(np.linalg.inv(np.array(camera.matrix_world.normalized())), np.array(projection), width, height)
+def turning(degrees: float, pivot: Matrix) -> Matrix:
+    """The matrix that turns about the vertical through a point."""
+    cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    matrix = np.eye(4)
+    matrix[:2, :2] = [[cosine, -sine], [sine, cosine]]
+    matrix[:3, 3] = pivot - matrix[:3, :3] @ pivot
+    return matrix
 
 
-def frame_hair(snapshot: Snapshot, backward: Matrix, yaw: float, width: int, height: int) -> View:
-    """Looks against `backward`, turned by `yaw` degrees about the vertical."""
-    cosine, sine = math.cos(math.radians(yaw)), math.sin(math.radians(yaw))
-    axes = facing(np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]]) @ backward)
-    points = np.concatenate([groom.sample for groom in snapshot.grooms]) @ axes.T
+def hair_centre(snapshot: Snapshot) -> Matrix:
+    centres = np.array([groom.centre for groom in snapshot.grooms])
+    return (centres.min(axis=0) + centres.max(axis=0)) / 2
+
+
+def frame_hair(
+    snapshot: Snapshot, backward: Matrix, yaw: float, width: int, height: int, all_round: bool = False
+) -> View:
+    """Looks against `backward`, turned by `yaw` degrees. With `all_round`, the hair fits however it is turned."""
+    axes = facing(turning(yaw, np.zeros(3))[:3, :3] @ backward)
+    points, pivot = np.concatenate([groom.sample for groom in snapshot.grooms]), hair_centre(snapshot)
+    if all_round:
+        points = np.concatenate([transform(turning(degrees, pivot), points) for degrees in range(0, 360, 15)])
+    points = points @ axes.T
     focal = LENS / SENSOR * np.array([2.0, 2 * width / height])  # the sensor spans the width
     focal /= max(1, width / height)  # and the lens is the same across the shorter side of any picture
     # For x and y: the two planes of the frustum that touch the hair, and the point where they meet.
