@@ -236,14 +236,18 @@ def test_nodes_that_set_a_material_are_overruled(studio, tmp_path):
     assert mean_color(render(tmp_path)) == pytest.approx(wanted, abs=0.03)
 
 
-def test_a_bake_leaves_the_settings_and_the_render_result(studio, tmp_path):
+@pytest.mark.parametrize("slot", [0, 2])
+def test_a_bake_leaves_the_settings_and_the_render_result(studio, tmp_path, slot):
     scenes.add_hair(curtain())
     light()
     picture, before = render(tmp_path), census()
-    studio.render.engine = "BLENDER_WORKBENCH"
+    slots = bpy.data.images["Render Result"].render_slots
+    studio.render.engine, slots.active_index = "BLENDER_WORKBENCH", slot
     bake()
     assert census() == before | {"materials": ["Hairlight chestnut"]} and bpy.data.images.keys() == ["Render Result"]
     assert (studio.render.engine, studio.render.resolution_x, studio.cycles.samples) == ("BLENDER_WORKBENCH", SIDE, 32)
+    assert slots.active_index == slot
+    slots.active_index = 0
     assert np.array_equal(saved_render(tmp_path), picture)
 
 

@@ -79,7 +79,28 @@ def probing(scene: bpy.types.Scene, layer: str) -> Iterator[Probe]:
         image = bpy.data.images.new(lens.name, SIDE, SIDE, alpha=True)
         cleanup.callback(bpy.data.images.remove, image)
         image.source, image.filepath = "FILE", copy.render.filepath
+        for result in (each for each in bpy.data.images if each.type == "RENDER_RESULT"):
+            cleanup.callback(setattr, result.render_slots, "active_index", result.render_slots.active_index)
+            _select_latest_slot(result, scene, copy)
         yield Probe(copy, layer, image)
+
+
+def _select_latest_slot(result: bpy.types.Image, scene: bpy.types.Scene, copy: bpy.types.Scene) -> None:
+    """Rendering the copy into any other slot would empty that one. It is the one that only `scene` has a picture in."""
+
+    def has_picture(viewer: bpy.types.Scene) -> bool:
+        try:
+            result.save_render(copy.render.filepath, scene=viewer)
+        except RuntimeError:
+            return False
+        return True
+
+    slots, active = result.render_slots, result.render_slots.active_index
+    for index in dict.fromkeys([active, *range(len(slots))]):
+        slots.active_index = index
+        if not has_picture(copy) and has_picture(scene):
+            return
+    slots.active_index = active
 
 
 def _set_up_render(scene: bpy.types.Scene, path: Path) -> None:
