@@ -31,7 +31,9 @@ def _drawable(space: bpy.types.SpaceView3D, scene: bpy.types.Scene) -> Any:
         return space
     spaces = [other for screen in bpy.data.screens for area in screen.areas for other in area.spaces]
     viewports = [other for other in spaces if other.type == "VIEW_3D"]
-    return next((other for kind in ("MATERIAL", "SOLID") for other in viewports if other.shading.type == kind), space)
+    # Without a GPU, EEVEE's first frame takes minutes.
+    kinds = ("SOLID",) if gpu.platform.device_type_get() == "SOFTWARE" else ("MATERIAL", "SOLID")
+    return next((other for kind in kinds for other in viewports if other.shading.type == kind), space)
 
 
 def draw_backdrop(depsgraph: bpy.types.Depsgraph, space: Any, region: bpy.types.Region, view: View) -> Pixels:

@@ -7,6 +7,7 @@ from bpy.props import EnumProperty
 
 from . import thumbnails
 from .capture.settings import HairlightLook, kept_alive
+from .core.look import stored_or_default
 from .library import library
 from .live import session
 from .operators import edited_style
@@ -18,7 +19,8 @@ TILE = 76  # pixels, at an interface scale of one
 
 def _chosen(source: Any) -> int:
     """The look's number in the picker. Zero is a look that the gallery lacks, or none."""
-    data = source.data
+    is_default = not source.data and source == bpy.context.scene.hairlight.look
+    data = stored_or_default("").to_json() if is_default else source.data
     return next((number for number, entry in enumerate(library.entries(), 1) if entry.data == data), 0)
 
 

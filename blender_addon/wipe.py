@@ -1,5 +1,6 @@
 """What one viewport shows on each side of the wipe, besides its live picture."""
 
+import time
 from collections.abc import Hashable
 from typing import Any
 
@@ -11,7 +12,7 @@ from .capture.grooms import Snapshot
 from .capture.settings import BLENDERS_HAIR, wipe_sides
 from .core.view import Box, View
 from .holding import Holdings
-from .viewport import Card, Viewport, card_corners
+from .viewport import REST, SMOOTH, Card, Viewport, card_corners
 
 Span = tuple[float, float]  # from left to right, as shares of the viewport's width
 
@@ -22,6 +23,7 @@ class Wipe:
         self.backdrop: Card | None = None
         self._wanted: tuple[Hashable, View, Snapshot] | None = None
         self._drawn: Hashable = None
+        self._wanted_at, self._is_slow = 0.0, False
 
     def update_held(
         self, backend: Backend, holdings: Holdings, depsgraph: bpy.types.Depsgraph, live: Snapshot, view: View
@@ -35,18 +37,24 @@ class Wipe:
                 viewport.update(backend, holdings.seen(shown[token], live, depsgraph), view, stored.stage)
 
     def want_backdrop(self, view: View, live: Snapshot, revision: int) -> None:
+        if not self._wanted or self._wanted[0] != (view.key, revision):
+            self._wanted_at = time.monotonic()
         self._wanted = (view.key, revision), view, live
 
     def needs_backdrop(self, space: Any) -> bool:
+        """A slow one, as EEVEE's can be, waits until things have stopped moving."""
+        if self._is_slow and time.monotonic() - self._wanted_at < REST:
+            return False
         return self._wanted is not None and (self._wanted[0], appearance(space)) != self._drawn
 
     def draw_backdrop(self, depsgraph: bpy.types.Depsgraph, space: Any, region: bpy.types.Region) -> None:
         """Blender's hair must be hidden."""
         assert self._wanted
         key, view, live = self._wanted
-        self._drawn = key, appearance(space)
+        self._drawn, started = (key, appearance(space)), time.monotonic()
         corners = card_corners(view, Box(0, 0, view.width, view.height), live)
         self.backdrop = Card(draw_backdrop(depsgraph, space, region, view), corners)
+        self._is_slow = time.monotonic() - started > SMOOTH
 
     def drop_backdrop(self) -> None:
         self.backdrop = self._wanted = self._drawn = None

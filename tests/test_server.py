@@ -2,6 +2,7 @@ import json
 import socket
 import subprocess
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import psutil
@@ -10,12 +11,14 @@ import zmq
 from conftest import serving
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
+from portraits import portrait
 
 from hairlight.bench import wall_of_hair
 from hairlight.core import __version__, protocol
 from hairlight.core.client import Client
 from hairlight.core.errors import HairlightError
-from hairlight.core.look import Look, load_look
+from hairlight.core.look import BLACK, Look, load_look
 from hairlight.core.protocol import Encode, Failure, Hello, Layer, Render, pack, unpack
 from hairlight.core.style import Style
 
@@ -66,6 +69,20 @@ def test_bad_requests_get_a_sentence_and_the_next_one_works(server, client):
             raw.send_multipart(frames)
             assert isinstance(unpack(raw.recv_multipart())[1], Failure)
     assert client.call(REQUEST).pixels.shape == (24, 40, 4)
+
+
+def test_a_marked_region_replaces_the_segmenters(client):
+    photo, hair = portrait()
+    file = BytesIO()
+    Image.fromarray(photo.rgb).save(file, "PNG")
+    for region, color in ((hair, (97, 63, 41)), (~hair[::2, ::2], (190, 205, 215))):
+        encoded = client.call(Encode("portrait.png", file.getvalue(), region))
+        assert 255 * (np.exp(Look.from_json(encoded.look).codes.tint) - BLACK) == pytest.approx(color, abs=4)
+        is_dimmed = Image.open(BytesIO(encoded.thumbnail)).getpixel((0, 0)) != (190, 205, 215)
+        assert is_dimmed != region[0, 0]
+    for region in (np.zeros((0, 4), bool), np.zeros((4, 4), bool)):
+        with pytest.raises(HairlightError, match=r"protocol|too small"):
+            client.call(Encode("portrait.png", file.getvalue(), region))
 
 
 @given(st.data())

@@ -50,12 +50,16 @@ def is_copper(pixels):
     return pixels[..., 0] > pixels[..., 2] + 30
 
 
-def test_install_preview_and_comb(scene, addon_zip, program, photo, tmp_path):
+def save_scene(work):
     head, hair = scenes.add_head(), scenes.add_hair(scenes.bob(4000))
     hair.data.surface, bpy.context.view_layer.objects.active = head, hair
     view = next(area for area in bpy.data.screens["Layout"].areas if area.type == "VIEW_3D").spaces[0].region_3d
     view.view_location, view.view_distance, view.view_rotation = (-0.05, 0, -0.02), 0.7, (0, 0, 0.7071, 0.7071)
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"), copy=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(work / "scene.blend"), copy=True)
+
+
+def test_install_preview_and_comb(scene, addon_zip, program, photo, tmp_path):
+    save_scene(tmp_path)
     shutil.copy(photo, tmp_path / "photo.png")
 
     facts, shots = run_in_window("comb.py", tmp_path, addon_zip, program)
@@ -72,3 +76,23 @@ def test_install_preview_and_comb(scene, addon_zip, program, photo, tmp_path):
     assert (is_copper(shots["undone"]) ^ is_copper(shots["on"])).sum() < 500
     with suppress(psutil.NoSuchProcess):
         psutil.Process(facts["backend"]).wait(10)
+
+
+def test_paint_a_region_wipe_and_relight(scene, addon_zip, program, tmp_path):
+    save_scene(tmp_path)
+    flag = np.zeros((300, 300, 3), np.uint8)
+    flag[:, :150], flag[:, 150:] = (190, 90, 40), (40, 170, 60)
+    Image.fromarray(flag).save(tmp_path / "photo.png")
+
+    facts, shots = run_in_window("compare.py", tmp_path, addon_zip, program)
+
+    assert (np.abs(shots["painting"] - (190, 90, 40)).max(axis=2) <= 2).sum() > 8000, "the stroke, in true colors"
+    assert is_copper(shots["live"]).sum() > 20_000
+    left, right = np.s_[:, : facts["line"] - 74], np.s_[:, facts["line"] - 66 :]
+    held = shots["held"]
+    assert (held[left][..., 2] > held[left][..., 0] + 25).sum() > 5000 and not is_copper(held[left]).any()
+    assert (held[:, facts["line"] - 70] == 255).all()
+    assert np.array_equal(held[right], shots["live"][right])
+    for side, expected in ((left, shots["off"]), (right, shots["live"])):
+        assert (np.abs(shots["blender"][side] - expected[side]).max(axis=2) > 30).sum() < 500
+    assert facts["relit"] == ["photo relit", 300, 300]

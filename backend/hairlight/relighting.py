@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from .core.errors import HairlightError
 from .core.frame import BRIGHTEST, MEAN_SHADING, OVERVIEW_SIZE, Pixels, StrandFrame
 from .core.lights import KeyLight
 from .core.look import BLACK, LUMA, SWATCH_SIDE, SWATCH_SPREAD, Codes
@@ -87,6 +88,8 @@ class _Hair:
         rgb = np.asarray(image.resize((width, height), Image.Resampling.BICUBIC, box), np.float32) / 255
         matte = solve_matte(rgb, np.asarray(mask.resize((width, height), Image.Resampling.BILINEAR, box)) > 127)
         matte = np.clip((matte - 0.04) / 0.88, 0, 1)
+        if matte.max() < 0.5:
+            raise HairlightError(f"The hair in {photo.name} is too thin to relight.")
         color, behind = spread(rgb, matte**6, DETAIL_SIGMA), spread(rgb, (1 - matte) ** 6, DETAIL_SIGMA)
         log = np.log(unmix(rgb, matte[..., None], color, behind) + BLACK)
         return cls(box, rgb, matte, color, behind, log, scale < 0.8)
@@ -158,6 +161,9 @@ class _Change:
         )
         # The renderer holds the light to the reference's contrast, so an even one would not be seen to turn.
         after += 0.5 * (lit - hair.lit_by(unturned))[..., None]
+        # A wide, soft edge is mostly the hair's shadow on the skin, which would turn to haze if it paled in full.
+        softness = ndimage.gaussian_filter(4 * hair.matte * (1 - hair.matte), DETAIL_SIGMA)
+        after -= (0.6 * softness**2 * ((after - before) @ WEIGHTS).clip(0))[..., None]
         kept_hues = float(np.exp(-np.abs(new.tint - old.tint).max() / 0.25))
         return cls(before, after, (_slopes(old, old), _slopes(new, old)), kept_hues)
 
@@ -170,6 +176,8 @@ class _Change:
         log = np.log(old + BLACK)
         detail = (log - before) @ WEIGHTS  # what the photo has and the smooth render lacks
         hues = log - before - self.slopes[0] * detail[..., None]
+        # A glint that is several times as bright as dark hair cannot be that on pale hair.
+        detail /= 1 + 0.8 * detail.clip(0) * ((after - before) @ WEIGHTS).clip(0)
         log = after + self.slopes[1] * detail[..., None] + self.kept_hues * hues
         new = np.exp(log) - BLACK
         # What becomes brighter than it was rolls off toward white, instead of clipping.
