@@ -1,6 +1,7 @@
 """Final frames, from the Render menu."""
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -107,10 +108,9 @@ class RenderFinal(bpy.types.Operator):
         if not status.files:
             context.workspace.status_text_set(lambda header, _: _draw_status(header.layout, status))
             return {"PASS_THROUGH"}
-        result = self._end(context, "INFO", status.text)
-        if not self.animation:
-            _show(status.files[0])
-        return result
+        if not self.animation:  # later, since Blender does not end a modal operator that opens a window
+            bpy.app.timers.register(partial(_show, status.files[0]))
+        return self._end(context, "INFO", status.text)
 
     def cancel(self, context: bpy.types.Context) -> None:
         """Blender also calls this when it quits or opens another file."""
@@ -139,13 +139,14 @@ def _draw_status(layout: bpy.types.UILayout, status: Status) -> None:
 
 def _show(path: Path) -> None:
     """Where the preferences put a render."""
-    image = bpy.data.images.get(RESULT) or bpy.data.images.new(RESULT, 1, 1)
-    loaded = bpy.data.images.load(str(path))
-    image.user_remap(loaded)
-    bpy.data.images.remove(image)
+    previous, loaded = bpy.data.images.get(RESULT), bpy.data.images.load(str(path))
+    if previous:
+        previous.user_remap(loaded)
+        bpy.data.images.remove(previous)
     loaded.name, loaded.use_view_as_render = RESULT, path.suffix.lower() == ".exr"
     if not _editors(loaded):
-        bpy.ops.render.view_show("INVOKE_DEFAULT")
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+            bpy.ops.render.view_show("INVOKE_DEFAULT")
     for area in _editors(loaded):
         area.spaces.active.image = loaded
         area.tag_redraw()

@@ -18,7 +18,7 @@ import scenes
 from conftest import ADDON
 from PIL import Image
 
-from hairlight.capture.final import images
+from hairlight.capture.final import bands, images
 from hairlight.cli import main
 
 SIDE = 96
@@ -182,6 +182,15 @@ def test_an_exr_shows_the_pngs_colors_through_the_view_transform(stage, render, 
         shown = images.displayed(image, bpy.context.scene, "16") * 255
     assert np.abs(shown - still())[solid | (hair[..., 3] == 0)].max(axis=1).mean() < 1
     assert np.abs(shown - still())[solid].mean() < 1.5
+
+
+def test_a_picture_rendered_in_bands_is_the_whole_one(stage, monkeypatch):
+    stage.cycles.use_denoising, stage.render.resolution_y = True, 151
+    whole = by_cycles()
+    monkeypatch.setattr(bands, "MOST_PIXELS", SIDE * 60)
+    monkeypatch.setattr(bands, "MARGIN", 24)
+    banded = bands.render_in_bands(stage, lambda result: images.displayed(result, stage, "8")) * 255
+    assert 0 < np.abs(banded - whole).mean(axis=(1, 2)).max() < 1.5 and not stage.render.use_border
 
 
 def test_a_rerun_skips_only_what_is_finished_and_unchanged(stage, render, tmp_path):

@@ -64,6 +64,6 @@ def shoot_scene(staged: Staged, restyle: Restyle) -> Shot:
         raise out_of_view(staged.name)
     backdrop = Image.new("RGBA", staged.size, (*STUDIO_GRAY, 0 if staged.is_transparent else 255))
     if staged.has_backdrop:
-        pixels = images.displayed(render_backdrop(scene, sources), scene, "8")
+        pixels = render_backdrop(scene, sources, lambda result: images.displayed(result, scene, "8"))
         backdrop.alpha_composite(Image.fromarray((pixels * 255).round().astype(np.uint8)).resize(staged.size))
     return Shot(frames, backdrop)

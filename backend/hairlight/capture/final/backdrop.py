@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import bpy
 
-from ...core.strands import Strands
+from ...core.strands import Floats, Strands
 from ..grooms import Snapshot
-from ..headless import changed, render_layer
+from ..headless import changed
 from ..objects import add_curves
 from ..scene import CURVES, SceneReader
+from .bands import Read, render_in_bands
 from .optics import is_workbench
 
 STAND_IN_COLOR = (0.08, 0.05, 0.03, 1)  # a mid brown, for the light that it bounces
@@ -31,8 +32,7 @@ class HairSources:
         return cls(alone, attached, [part.shape.strands.with_radii().transformed(part.matrix) for part in parts])
 
 
-def render_backdrop(scene: bpy.types.Scene, sources: HairSources) -> bpy.types.Image:
-    """Returns the render result."""
+def render_backdrop(scene: bpy.types.Scene, sources: HairSources, read: Read) -> Floats:
     by_id = {item.session_uid: item for item in bpy.data.objects}
     with ExitStack() as undo:
         # Workbench has no way to hide something from the camera alone.
@@ -47,8 +47,7 @@ def render_backdrop(scene: bpy.types.Scene, sources: HairSources) -> bpy.types.I
         for strands in () if is_workbench(scene) else sources.stand_ins:
             _add_stand_in(scene, strands, undo)
         undo.enter_context(changed(scene.render, use_stamp=False))
-        render_layer(scene)
-    return next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
+        return render_in_bands(scene, read)
 
 
 def _add_stand_in(scene: bpy.types.Scene, strands: Strands, undo: ExitStack) -> None:

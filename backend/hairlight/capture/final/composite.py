@@ -1,4 +1,4 @@
-"""Lays the hair over Blender's render, and writes the frame."""
+"""Lays the hair over Blender's render, in place, and writes the frame."""
 
 from pathlib import Path
 
@@ -17,11 +17,10 @@ LARGEST_HALF = 65504
 
 
 def write_displayed(
-    path: Path, scene: bpy.types.Scene, render: bpy.types.Image | None, hair: HairLayer | None, background: Color | None
+    path: Path, scene: bpy.types.Scene, backdrop: Floats | None, hair: HairLayer | None, background: Color | None
 ) -> None:
     """In the scene's format. The hair keeps the colors of its photo under any view transform."""
-    depth = "8" if scene.render.image_settings.color_depth == "8" else "16"
-    picture = images.displayed(render, scene, depth) if render else _clear(scene)
+    picture = _clear(scene) if backdrop is None else backdrop
     picture[..., :3] *= picture[..., 3:]
     if background:
         _fill_behind(picture, np.array(background, np.float32))
@@ -33,7 +32,7 @@ def write_displayed(
 def write_linear(
     path: Path,
     scene: bpy.types.Scene,
-    render: bpy.types.Image | None,
+    backdrop: Floats | None,
     hair: HairLayer | None,
     background: Color | None,
     inverse: InverseView,
@@ -45,7 +44,7 @@ def write_linear(
         limit = LARGEST_HALF if kind is np.float16 else np.inf
         return {prefix + name: pixels[..., i].clip(-limit, limit).astype(kind) for i, name in enumerate("RGBA")}
 
-    picture, layer = images.linear(render, scene) if render else _clear(scene), _clear(scene)
+    picture, layer = _clear(scene) if backdrop is None else backdrop, _clear(scene)
     if background:
         _fill_behind(picture, inverse(np.array(background, np.float32)))
     if hair:

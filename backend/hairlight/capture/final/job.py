@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -168,13 +169,14 @@ class _Run:
         hair, sources = expose(scene, job.restyle, job.paint)
         if job.is_still and not hair:
             raise out_of_view(job.name) if sources.alone or sources.attached else no_hair(job.name)
-        render = render_backdrop(scene, sources) if job.has_backdrop else None
-        if self.kind in LINEAR_FORMATS:
-            return composite.write_linear(path, scene, render, hair, job.background, self.inverse)
-        settings = scene.render.image_settings
+        settings, is_linear = scene.render.image_settings, self.kind in LINEAR_FORMATS
         depth = "8" if settings.color_depth == "8" else "16"
+        read = partial(images.linear, scene=scene) if is_linear else partial(images.displayed, scene=scene, depth=depth)
+        backdrop = render_backdrop(scene, sources, read) if job.has_backdrop else None
+        if is_linear:
+            return composite.write_linear(path, scene, backdrop, hair, job.background, self.inverse)
         with images.saving_as(scene, "PNG", depth, settings.color_mode) if self.kind == "FFMPEG" else nullcontext():
-            composite.write_displayed(path, scene, render, hair, job.background)
+            composite.write_displayed(path, scene, backdrop, hair, job.background)
 
 
 def _joined(fingerprints: Iterable[str]) -> str:
