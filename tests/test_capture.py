@@ -191,6 +191,45 @@ def test_legacy_curves_lie_where_blender_evaluates_them(kind):
     assert np.linalg.norm(ours.points[:, None] - theirs, axis=2).min(axis=1).max() < 5e-4
 
 
+@pytest.mark.parametrize(("bevel", "caps"), [(0, False), (0.002, False), (0.002, True)])
+def test_legacy_curves_follow_their_shape_keys_and_modifiers(bevel, caps):
+    strands = scenes.bob(20).transformed(np.array([[1, 0, 0, 0.5], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]))
+    legacy = scenes.add_legacy_curve(strands, bevel=bevel)
+    legacy.data.use_fill_caps = caps
+    legacy.shape_key_add()
+    raised = legacy.shape_key_add()
+    raised.data.foreach_set("co", (strands.points + np.float32([0, 0, 2])).ravel())
+    raised.value = 1
+    legacy.modifiers.new("Mirror", "MIRROR")
+    ours, expected = all_points(), strands.points + np.float32([0, 0, 2])
+    assert np.allclose(ours.points, np.r_[expected, expected * (-1, 1, 1)], atol=1e-5) and len(ours) == 40
+    assert ours.radii is None if not bevel else np.allclose(ours.radii, bevel, rtol=0.05)
+
+
+@pytest.mark.parametrize("is_subdivided", [False, True])
+def test_a_mesh_in_edit_mode_still_hides_hair(is_subdivided):
+    scenes.add_hair()
+    head = scenes.add_head()
+    if is_subdivided:
+        head.modifiers.new("Smooth", "SUBSURF")
+    expected = coverage(looking((0, -1, 0)))
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert overlap(coverage(looking((0, -1, 0))), expected) > 0.999
+
+
+def test_fog_and_invisible_surfaces_hide_nothing():
+    material = bpy.data.materials.new("Clear")
+    material.use_nodes = True
+    scenes.add_head().data.materials.append(material)
+    assert read().solids
+    tree = material.node_tree
+    tree.nodes["Principled BSDF"].inputs["Alpha"].default_value = 0
+    assert not read().solids
+    tree.links.clear()
+    tree.links.new(tree.nodes.new("ShaderNodeVolumeScatter").outputs[0], tree.nodes["Material Output"].inputs["Volume"])
+    assert not read().solids
+
+
 def test_a_lone_curve_is_a_path_unless_it_is_called_hair():
     path = scenes.add_legacy_curve(scenes.bob(1))
     assert not read().grooms and len(read().solids) == 1

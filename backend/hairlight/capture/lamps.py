@@ -29,7 +29,7 @@ def read_lamp(light: bpy.types.Light, matrix: Matrix) -> Lamp:
     return Lamp(place, tuple((color / (4 * math.pi)).tolist()), 2 * light.shadow_soft_size, False, axis, cone)
 
 
-def _feeding(socket: Any) -> Any:
+def feeding(socket: Any) -> Any:
     return socket.links[0].from_node if socket.is_linked else None
 
 
@@ -37,7 +37,7 @@ def _upstream(node: Any, kind: str) -> Any:
     """The first node of that type among `node` and those that feed it."""
     if node is None or node.type == kind:
         return node
-    return next(filter(None, (_upstream(_feeding(socket), kind) for socket in node.inputs)), None)
+    return next(filter(None, (_upstream(feeding(socket), kind) for socket in node.inputs)), None)
 
 
 class SkyReader:

@@ -30,8 +30,10 @@ def _attribute(data: Any, name: str, domain: str, width: int = 1, dtype: type = 
     return _read(attribute.data, "vector" if width > 1 else "value", width, dtype)
 
 
-def read_mesh(mesh: bpy.types.Mesh) -> tuple[Floats, Ints]:
-    """Vertices and triangles."""
+def read_mesh(mesh: bpy.types.Mesh) -> tuple[Floats, Ints] | None:
+    """Vertices and triangles; None if it has no faces."""
+    if not len(mesh.polygons):
+        return None
     corner_vertices = _read(mesh.attributes[".corner_vert"].data, "value", dtype=np.int32)
     triangles = corner_vertices[_read(mesh.loop_triangles, "loops", 3, np.uint32)]
     return _read(mesh.attributes["position"].data, "vector", 3), triangles
@@ -117,6 +119,30 @@ def read_legacy_curve(curve: bpy.types.Curve) -> Strands:
         parts.append(_as_strands(rows))
     strands = concatenate(parts)
     return strands if curve.bevel_depth else replace(strands, radii=None)
+
+
+def read_tubes(legacy: bpy.types.Object) -> Strands | None:
+    """A legacy curve after its modifiers, which act on its mesh: a ring of vertices around each point of a strand.
+
+    None if they leave no such rings.
+    """
+    mesh = legacy.to_mesh()
+    try:
+        if mesh is None or not len(mesh.edges):
+            return None
+        vertices, edges = _read(mesh.vertices, "co", 3), np.sort(_read(mesh.edges, "vertices", 2, np.int32))
+        has_faces = len(mesh.polygons) > 0
+    finally:
+        legacy.to_mesh_clear()
+    gaps = edges[:, 1] - edges[:, 0]
+    size = int(np.bincount(gaps[gaps > 1], minlength=2).argmax()) if has_faces else 1
+    if not size or len(vertices) % size or np.isin(gaps, (1, size - 1, size)).mean() < 0.8:
+        return None
+    rings = vertices.reshape(-1, size, 3)
+    goes_on = np.zeros(len(rings), bool)
+    goes_on[edges[gaps == size, 0] // size] = True
+    centres, counts = rings.mean(axis=1), np.diff(np.flatnonzero(~goes_on), prepend=-1).astype(np.int32)
+    return Strands(centres, counts, np.linalg.norm(rings[:, 0] - centres, axis=1) if has_faces else None)
 
 
 def read_particles(emitter: bpy.types.Object, system: bpy.types.ParticleSystem, for_render: bool) -> Strands:

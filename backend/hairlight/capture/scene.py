@@ -16,7 +16,7 @@ from ..core.view import Matrix
 from . import reading
 from .geometry import Hair, Solid
 from .grooms import Placed, Snapshot
-from .lamps import SkyReader, read_lamp
+from .lamps import SkyReader, feeding, read_lamp
 from .settings import stored_style
 
 # With more copies than this an object is a tuft to scatter, not a hairstyle: the copies are merged.
@@ -94,9 +94,10 @@ class SceneReader:
                     found[key].matrices.append(matrix)
             is_tube = source.type == "CURVE" and (uid, CURVES) in self.sources
             is_opaque = drawn.visible_camera if for_render else drawn.display_type not in {"WIRE", "BOUNDS"}
-            if drawn.type == "MESH" and instance.show_self and is_opaque and not is_tube and len(drawn.data.polygons):
+            is_surface = drawn.type == "MESH" and instance.show_self and not is_tube
+            if is_surface and is_opaque and (solid := self._solid(source, drawn)):
                 self.with_meshes.update(owner.session_uid for owner in owners)
-                solids.append(Placed(self._solid(uid, drawn.data), matrix, owners[-1].session_uid))
+                solids.append(Placed(solid, matrix, owners[-1].session_uid))
         placed = [(part, hair.style) for key, hair in found.items() for part in self._place(key, hair)]
         self._previous, self._edited = {}, set()
         if not any(style.light == "scene" for _, style in placed):
@@ -110,12 +111,18 @@ class SceneReader:
             self._shapes[key] = self._previous[key] if is_fresh else make(self._previous.get(key))
         return self._shapes[key]
 
-    def _solid(self, uid: int, mesh: bpy.types.Mesh) -> Solid:
-        def make(stale: Solid | None) -> Solid:
-            arrays = reading.read_mesh(mesh)
-            return stale if stale and stale.equals(*arrays) else Solid(*arrays)
+    def _solid(self, source: bpy.types.Object, drawn: bpy.types.Object) -> Solid | None:
+        def make(stale: Solid | None) -> Solid | None:
+            # In Edit Mode the evaluated mesh is a wrapper that holds no arrays.
+            is_wrapped = source.type == "MESH" and drawn.data == source.data and source.original.data.is_editmode
+            arrays = reading.read_mesh(source.to_mesh() if is_wrapped else drawn.data)
+            if is_wrapped:
+                source.to_mesh_clear()
+            return arrays and (stale if stale and stale.equals(*arrays) else Solid(*arrays))
 
-        return self._cached((uid, "mesh", mesh.as_pointer()), make)
+        if len(drawn.material_slots) and all(_is_clear(slot.material) for slot in drawn.material_slots):
+            return None
+        return self._cached((source.original.session_uid, "mesh", drawn.data.as_pointer()), make)
 
     def _hair(self, key: tuple, name: str, read: Callable[[], Strands | None]) -> Hair | None:
         def make(stale: Hair | None) -> Hair | None:
@@ -155,6 +162,18 @@ def _check_size(name: str, points: int) -> None:
         raise HairlightError(f"The hair of {name} has {points:,} points, over the limit of {MAX_POINTS:,}.")
 
 
+def _is_clear(material: bpy.types.Material | None) -> bool:
+    """Fog, or a surface that lets all light through."""
+    output = material and material.node_tree and material.node_tree.get_output_node("ALL")
+    if not output:
+        return False
+    shader = feeding(output.inputs["Surface"])
+    if shader is None:
+        return bool(output.inputs["Volume"].is_linked)
+    alpha = shader.inputs.get("Alpha")
+    return shader.type == "BSDF_TRANSPARENT" or bool(alpha and not alpha.is_linked and alpha.default_value == 0)
+
+
 def _is_particle_hair(modifier: Any, for_render: bool) -> bool:
     if modifier.type != "PARTICLE_SYSTEM" or not (modifier.show_render if for_render else modifier.show_viewport):
         return False
@@ -173,7 +192,10 @@ def _curves_of(source: bpy.types.Object, forced: bool) -> Strands | None:
     elif source.type == "CURVE" and len(source.data.splines):
         curve = source.data
         is_outline = curve.dimensions == "2D" or curve.extrude or any(spline.use_cyclic_u for spline in curve.splines)
-        strands = None if is_outline and not forced else reading.read_legacy_curve(curve)
+        if is_outline and not forced:
+            return None
+        is_deformed = len(source.modifiers) or source.original.data.shape_keys
+        strands = (reading.read_tubes(source) if is_deformed else None) or reading.read_legacy_curve(curve)
     else:
         return None
     # A lone curve is a path or a cable.
