@@ -11,7 +11,6 @@ from gpu_extras.presets import draw_circle_2d
 
 from . import marks
 from .capture import shaders
-from .core.color import to_linear
 from .core.errors import HairlightError
 from .core.protocol import Failure, FindHair, HairFound, Mask
 from .images import find_image, photo_bytes, store_region, stored_region
@@ -98,7 +97,8 @@ class Easel:
         marks.fill((0, 0, self.region.width, self.region.height), (0.1, 0.1, 0.1, 1))
         if self.canvas:
             if not self._texture:
-                self._texture = shaders.texture(to_linear(self.canvas.picture()), "RGBA16F")
+                # Blender shows its overlay buffer with a plain gamma of 2.2.
+                self._texture = shaders.texture(self.canvas.picture() ** 2.2, "RGBA16F")
             marks.picture(self.placement(self.canvas), self._texture)
             draw_circle_2d(self.mouse, (1, 1, 1, 1), self.radius, segments=48)
         left, bottom, right, _ = self._room()

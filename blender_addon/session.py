@@ -217,9 +217,14 @@ class Session:
         is_due = sum(viewport.take_due() for viewport in wipe.held.values()) > 0
         if not (layer.shows_own_hair and wipe.needs_backdrop(space)):
             return is_due
+        depsgraph.update()
+        revision = layer.revision
         layer.show_own_hair(depsgraph, False)
         try:
             wipe.draw_backdrop(depsgraph, space, region)
         finally:
             layer.show_own_hair(depsgraph, True)
+        # Drawing off screen marks the scene as changed, which must not call for another backdrop.
+        depsgraph.update()
+        layer.revision = revision
         return True

@@ -179,3 +179,4 @@ def test_every_control_follows_its_keyframes_and_undo(artist):
         assert not np.array_equal(artist.picture(), first)
         bpy.ops.ed.undo()
         assert np.array_equal(artist.picture(), first)
+    bpy.ops.wm.read_homefile(use_empty=True)  # bpy does not free its undo steps at exit

@@ -95,4 +95,4 @@ def test_paint_a_region_wipe_and_relight(scene, addon_zip, program, tmp_path):
     assert np.array_equal(held[right], shots["live"][right])
     for side, expected in ((left, shots["off"]), (right, shots["live"])):
         assert (np.abs(shots["blender"][side] - expected[side]).max(axis=2) > 30).sum() < 500
-    assert facts["relit"] == ["photo relit", 300, 300]
+    assert facts["relit"] == ["photo relit", 300, 300] and facts["backdrop rests"]

@@ -13,6 +13,7 @@ def scenario(puppet):
     yield from puppet.install()
     yield from puppet.open(puppet.work / "scene.blend")
     puppet.space.overlay.show_overlays = puppet.space.show_gizmo = False
+    bpy.context.preferences.system.viewport_aa = "FXAA"  # the default takes several draws to settle
     region = puppet.region()
     puppet.facts["viewport"] = region.x, region.y, region.width - puppet.region("UI").width, region.height
     puppet.facts["line"] = region.width // 2
@@ -49,6 +50,13 @@ def scenario(puppet):
     stored.wipe_left = "BLENDER"
     yield from puppet.until(lambda: wipe.backdrop)
     yield from puppet.screenshot("blender")
+    yield from puppet.until(lambda: not wipe.needs_backdrop(puppet.space))
+    yield from puppet.settle()
+    backdrop = wipe.backdrop
+    for _ in range(4):
+        puppet.area.tag_redraw()
+        yield 0.3
+    puppet.facts["backdrop rests"] = wipe.backdrop is backdrop
 
     puppet.area.type = "IMAGE_EDITOR"
     yield 0.3
