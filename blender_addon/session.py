@@ -4,6 +4,7 @@ import bpy
 
 from . import hiding, preferences
 from .backend import Backend, State
+from .capture.baking import NO_HAIR
 from .capture.grooms import Snapshot
 from .capture.scene import SceneReader
 from .capture.settings import BLENDERS_HAIR, wipe_sides
@@ -16,7 +17,6 @@ from .viewport import Card, Viewport
 from .wipe import Span, Wipe
 
 BUSY_INTERVAL, IDLE_INTERVAL = 0.004, 0.1
-NO_HAIR = "This scene has no visible hair: no hair curves, particle hair or bundle of curves."
 
 
 class Layer:
@@ -77,7 +77,7 @@ class Session:
 
     def problem(self, viewport: Viewport | None) -> str:
         """Why there is no picture, or not the one asked for."""
-        return self.references.error or self.scene_error or (viewport.error if viewport else "")
+        return " ".join(filter(None, (self.references.error, self.scene_error, viewport and viewport.error)))
 
     def tick(self) -> bool:
         """Moves the backend's work along; says whether anything that is on screen has changed."""

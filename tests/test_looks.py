@@ -49,6 +49,14 @@ def test_a_photo_with_no_hair_is_refused(picture, tmp_path):
         api.look_from_photo(tmp_path / "empty.png")
 
 
+def test_a_translucent_photo_gives_a_sentence(photo, tmp_path):
+    faint = Image.open(photo)
+    faint.putalpha(120)
+    faint.save(tmp_path / "faint.png")
+    with pytest.raises(HairlightError, match=r"faint\.png"):
+        api.look_from_photo(tmp_path / "faint.png")
+
+
 def test_a_look_from_other_weights_is_encoded_again_from_its_swatch(engine):
     look = load_look("copper")
     foreign = replace(look, weights="other", codes=load_look("black").codes)

@@ -67,8 +67,6 @@ class Segmenter:
                 hair = _main_subject(logits)
         if not hair.any() or (logits[hair] > SURE).mean() < LEAST_SURE_SHARE:
             raise HairlightError(f"No hair was found in {photo.name}.")
-        if hair.mean() * _area(box) < LEAST_PIXELS**2:
-            raise HairlightError(f"The hair in {photo.name} is too small to take a look from.")
         # Probabilities near a half are where skin and background leak in.
         soft = np.clip(128 + 32 * (logits - 1), 0, 255) * ndimage.binary_dilation(hair, iterations=2)
         mask = Image.fromarray(soft.astype(np.uint8)).resize(
@@ -76,6 +74,8 @@ class Segmenter:
         )
         if photo.alpha is not None:
             mask = ImageChops.darker(mask, Image.fromarray(photo.alpha).crop(box))
+        if sum(mask.histogram()[128:]) < LEAST_PIXELS**2:
+            raise HairlightError(f"The hair in {photo.name} is too small or too transparent to take a look from.")
         return HairRegion(box, mask)
 
     @torch.inference_mode()
