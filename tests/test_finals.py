@@ -233,6 +233,7 @@ def test_a_turntable_keeps_its_framing_and_makes_a_video(scene, render, tmp_path
     assert np.abs(boxes[0, ::2] - (64 - boxes[2, 2::-2])).max() <= 3
     assert render("turn.mp4", *options)["rendered"] == [1, 2, 3, 4]
     assert render("turn.mp4", *options)["rendered"] == [] and not (tmp_path / "turn.mp4.frames").exists()
+    assert (tmp_path / "turn.mp4").read_bytes()[4:8] == b"ftyp", "the container is the one asked for"
     count, first = read_video(tmp_path / "turn.mp4")
     assert count == 4 and np.abs(first - pixels(tmp_path / "turn/0001.png")).mean() < 2.5
 

@@ -18,13 +18,16 @@ def changed(owner: Any, **values: Any) -> Iterator[None]:
     """Sets, in order, those of the properties that this version of Blender has, and puts them back afterwards."""
     before = {name: getattr(owner, name) for name in values if hasattr(owner, name)}
     try:
-        for name in before:
-            setattr(owner, name, values[name])
+        _assign(owner, {name: values[name] for name in before})
         yield
     finally:
-        for name, value in before.items():
-            if getattr(owner, name) != value:
-                setattr(owner, name, value)
+        _assign(owner, before)
+
+
+def _assign(owner: Any, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        if getattr(owner, name) != value:  # an assignment can have side effects even when it changes nothing
+            setattr(owner, name, value)
 
 
 def render_layer(scene: bpy.types.Scene) -> None:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -14,10 +14,15 @@ from ...core.strands import Floats
 from ..headless import changed
 
 
-def saving_as(scene: bpy.types.Scene, kind: str, depth: str, mode: str = "RGBA") -> AbstractContextManager[None]:
+@contextmanager
+def saving_as(scene: bpy.types.Scene, kind: str, depth: str, mode: str = "RGBA") -> Iterator[None]:
     """Switches the scene's output to a quick, lossless picture."""
     values = {"file_format": kind, "color_mode": mode, "color_depth": depth, "compression": 10, "exr_codec": "NONE"}
-    return changed(scene.render.image_settings, media_type="IMAGE", **values)
+    # Switching back to video can load a preset over the scene's container and codec.
+    video = scene.render.ffmpeg
+    kept = {p.identifier: getattr(video, p.identifier) for p in video.bl_rna.properties if not p.is_readonly}
+    with changed(video, **kept), changed(scene.render.image_settings, media_type="IMAGE", **values):
+        yield
 
 
 @contextmanager
