@@ -2,7 +2,6 @@
 
 import json
 import os
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
@@ -15,6 +14,7 @@ from .backend import Backend, State
 from .capture.final import job
 from .core.errors import HairlightError
 from .core.frame import Pixels, StrandFrame
+from .core.process import exit_with_parent
 from .core.protocol import Failure, Layer, Render
 from .core.style import Style
 from .core.view import Box
@@ -84,14 +84,7 @@ def _render(order: Order, progress: job.Progress) -> job.Outcome:
     painter = Painter(order.backend)
     bpy.ops.wm.open_mainfile(filepath=order.blend, load_ui=False, use_scripts=order.may_run_scripts)
     weights = painter.weights()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     outputs = {frame: Path(path) for frame, path in order.outputs}
     work = job.Job(order.scene, outputs, painter, f"{weights} final", is_still=order.is_still, redo=order.redo)
     return job.run(bpy.data.scenes[order.scene], work, progress)
-
-
-def _exit_with_parent() -> None:
-    """The system closes the other end of the pipe however the artist's Blender ends, a crash included."""
-    while os.read(0, 4096):
-        pass
-    os._exit(1)

@@ -77,7 +77,7 @@ class Session:
 
     def problem(self, viewport: Viewport | None) -> str:
         """Why there is no picture, or not the one asked for."""
-        return " ".join(filter(None, (self.references.error, self.scene_error, viewport and viewport.error)))
+        return " ".join(filter(None, (self.references.error, self.scene_error, viewport.error if viewport else "")))
 
     def tick(self) -> bool:
         """Moves the backend's work along; says whether anything that is on screen has changed."""

@@ -112,6 +112,39 @@ def test_the_hair_fits_the_head_that_blender_renders(scene, tmp_path):
         assert len(rows) > 1000 and row.min() > 150, "no gap between the face and the hair beside it"
 
 
+def test_bare_alembic_curves_are_stood_upright_like_a_strand_file(scene, groom, tmp_path):
+    scenes.add_hair().rotation_euler.y = np.pi / 2
+    bpy.ops.wm.alembic_export(filepath=str(tmp_path / "a.abc"), start=1, end=1, as_background_job=False)
+    expected, alpha = (render(path, "--hair-only")[..., 3] > 32 for path in (groom, tmp_path / "a.abc"))
+    assert (alpha ^ expected).mean() < 0.05
+
+
+def test_a_wall_edit_mode_and_a_second_view_layer_do_not_lose_the_hair(scene, tmp_path):
+    scene.render.engine = "BLENDER_WORKBENCH"
+    bpy.ops.mesh.primitive_plane_add(location=(0, -0.7, 0), rotation=(np.pi / 2, 0, 0))
+    emitter, collection = scenes.add_head(), bpy.data.collections.new("Character")
+    scenes.add_particle_hair(emitter, 300)
+    bpy.ops.object.mode_set(mode="EDIT")
+    edited = save(tmp_path / "edited.blend")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    scene.collection.children.link(collection)
+    scene.collection.objects.unlink(emitter)
+    collection.objects.link(emitter)
+    scene.view_layers.new("Hair")
+    scene.view_layers[0].layer_collection.children[0].exclude = True
+    for path in (edited, save(tmp_path / "layers.blend")):
+        assert render(path, "--hair-only")[..., 3].mean() > 30
+
+
+def test_an_alembic_file_that_is_cut_short_gets_a_sentence(scene, program, tmp_path):
+    scenes.add_hair()
+    path = tmp_path / "cut.abc"
+    bpy.ops.wm.alembic_export(filepath=str(path), start=1, end=1, as_background_job=False)
+    path.write_bytes(path.read_bytes()[:-20])
+    result = subprocess.run([program, "render", path, "-o", tmp_path / "a.png"], capture_output=True, check=False)
+    assert result.returncode == 1 and result.stderr.decode().startswith(f"Cannot read {path}: it is empty or damaged")
+
+
 def test_a_head_mesh_hides_a_strand_files_hair(scene, groom, tmp_path):
     scenes.add_head()
     bpy.ops.wm.obj_export(filepath=str(tmp_path / "head.obj"), up_axis="Z", forward_axis="Y")

@@ -17,7 +17,7 @@ from hairlight.core.look import BLACK, BUILT_IN, LUMA
 LOOKS: dict[str, tuple[str, tuple[str, str, str] | None]] = {
     "black": ("female_31", None),
     "espresso": ("female_45", None),
-    "chestnut": ("female_36", ("#1d0f09", "#4d2a18", "#96643f")),
+    "chestnut": ("female_36", ("#1b100b", "#43291c", "#85604a")),
     "caramel": ("female_59", None),
     "honey": ("female_71", None),
     "golden": ("female_38", None),

@@ -132,6 +132,10 @@ def _opened(groom: Path, head: Path | str | None, up: str | None, front: str | N
 
 def _check_view(size: tuple[int, int], yaw: float, use_camera: bool) -> None:
     check_size(*size)
+    if min(size) < 4:
+        raise HairlightError(
+            f"A picture of {size[0]}x{size[1]} is out of range: Blender renders no side under 4 pixels."
+        )
     if not math.isfinite(yaw) or (yaw and use_camera):
         raise HairlightError("The yaw must be a number of degrees, and does not apply to the file's own camera.")
 

@@ -10,7 +10,6 @@ from .core.files import replacing
 from .core.look import DEFAULT, built_in_looks, load_look
 
 SIZE = (768, 768)
-COLUMNS, CELL = 4, 480
 
 
 def make_demo(folder: Path, device: str = "auto", progress: Callable[[str], None] = lambda _: None) -> Path:
@@ -45,11 +44,11 @@ def make_demo(folder: Path, device: str = "auto", progress: Callable[[str], None
     return folder / "contact-sheet.png"
 
 
-def contact_sheet(pictures: dict[str, Image.Image]) -> Image.Image:
-    sheet = Image.new("RGB", (COLUMNS * CELL, -(-len(pictures) // COLUMNS) * CELL))
-    font = ImageFont.load_default(CELL / 22)
+def contact_sheet(pictures: dict[str, Image.Image], columns: int = 4, cell: int = 480) -> Image.Image:
+    sheet = Image.new("RGB", (columns * cell, -(-len(pictures) // columns) * cell))
+    font = ImageFont.load_default(cell / 22)
     for index, (name, picture) in enumerate(pictures.items()):
-        left, top = index % COLUMNS * CELL, index // COLUMNS * CELL
-        sheet.paste(picture.resize((CELL, CELL), Image.Resampling.LANCZOS), (left, top))
-        ImageDraw.Draw(sheet).text((left + CELL // 2, top + CELL - 14), name, "white", font, anchor="ms")
+        left, top = index % columns * cell, index // columns * cell
+        sheet.paste(picture.resize((cell, cell), Image.Resampling.LANCZOS), (left, top))
+        ImageDraw.Draw(sheet).text((left + cell // 2, top + cell - 14), name, "white", font, anchor="ms")
     return sheet

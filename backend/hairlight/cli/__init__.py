@@ -69,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--frames", type=_frames, metavar="A-B[:STEP]", help="through the file's camera, if it has one")
     run.add_argument("--turntable", type=_count, metavar="N", help="once around the groom in N frames")
     animation.add_argument("--redo", action="store_true", help="render the finished frames again too")
-    strands = render.add_argument_group("for .hair, .data and .ply files")
+    strands = render.add_argument_group("for all files but .blend")
     strands.add_argument("--head", type=Path, metavar="MESH", help="an .obj, .ply or .stl in the strands' coordinates")
     strands.add_argument("--up", type=str.upper, metavar="AXIS", help="X, Y or Z, or as in --up=-Y (default: guessed)")
     strands.add_argument("--front", type=str.upper, metavar="AXIS", help="where the face looks (default: guessed)")

@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import threading
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from .. import api
 from ..core.errors import HairlightError
 from ..core.files import write_file
+from ..core.process import exit_with_parent
 from .style_options import restyling, source_paths
 
 
@@ -85,17 +85,9 @@ def serve(options: Namespace) -> None:
             write_file(options.address_file, address.encode())
         _report(options, f"Listening on {address}.", address=address)
 
-    # Only now: on Windows, a pending read of stdin blocks the loading of libraries.
     if options.until_stdin_closes:
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        exit_with_parent()
     server.serve(engine, options.port, announce)
-
-
-def _exit_with_parent() -> None:
-    """The system closes the parent's end of the pipe however the parent ends, a crash included."""
-    while os.read(sys.stdin.fileno(), 4096):
-        pass
-    os._exit(0)
 
 
 def bench(options: Namespace) -> None:

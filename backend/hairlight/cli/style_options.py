@@ -78,7 +78,9 @@ def restyling(options: argparse.Namespace) -> "Callable[[Style], Style]":
 
     def restyle(style: Style) -> Style:
         style = Style.of(main) if main else style
-        slots: dict[str, Any] = {slot: Slot(first) if (first := firsts[slot]) else getattr(style, slot) for slot in SLOTS}
+        slots: dict[str, Any] = {
+            slot: Slot(first) if (first := firsts[slot]) else getattr(style, slot) for slot in SLOTS
+        }
         slots |= {slot: Slot(slots[slot].look, *blend) for slot, blend in blends.items()}
         return replace(style, **slots, **values)
 

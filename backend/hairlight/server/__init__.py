@@ -1,8 +1,6 @@
 """The backend: answers the add-on's requests over ZeroMQ. It keeps nothing that a restart would lose."""
 
-import ctypes
 import logging
-import platform
 from collections.abc import Callable
 from itertools import count
 
@@ -10,6 +8,7 @@ import zmq
 
 from ..core import __version__
 from ..core.errors import HairlightError
+from ..core.process import return_freed_memory
 from ..core.protocol import (
     MAX_FRAME_BYTES,
     Encode,
@@ -44,17 +43,11 @@ def serve(engine: Engine, port: int, announce: Callable[[str], None]) -> None:
         announce(socket.getsockopt_string(zmq.LAST_ENDPOINT))
         for turn in count():
             if turn % 16 == 0:
-                _return_freed_memory()
+                return_freed_memory()
             if socket.poll(500):  # Windows delivers Ctrl+C only between calls
                 sender, *frames = socket.recv_multipart(copy=False)
                 job, request = unpack([frame.buffer for frame in frames])
                 socket.send_multipart([sender, *pack(job, _guarded(engine, request))], copy=False)
-
-
-def _return_freed_memory() -> None:
-    """glibc would keep the gaps that frames of changing size leave."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _guarded(engine: Engine, request: Request | Reply) -> Reply:

@@ -1,6 +1,7 @@
 """Places the camera so that the hair fills the picture."""
 
 import math
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
@@ -28,11 +29,15 @@ def hair_centre(snapshot: Snapshot) -> Matrix:
 
 
 def frame_hair(
-    snapshot: Snapshot, backward: Matrix, yaw: float, width: int, height: int, all_round: bool = False
+    snapshot: Snapshot, backward: Matrix, yaw: float, width: int, height: int, all_round: bool, more: Sequence[Snapshot]
 ) -> View:
-    """Looks against `backward`, turned by `yaw` degrees. With `all_round`, the hair fits however it is turned."""
+    """Looks against `backward`, turned by `yaw` degrees. With `all_round`, the hair fits however it is turned.
+
+    The hair at `more` moments fits too.
+    """
     axes = facing(turning(yaw, np.zeros(3))[:3, :3] @ backward)
-    points, pivot = np.concatenate([groom.sample for groom in snapshot.grooms]), hair_centre(snapshot)
+    points = np.concatenate([groom.sample for moment in (snapshot, *more) for groom in moment.grooms])
+    pivot = hair_centre(snapshot)
     if all_round:
         points = np.concatenate([transform(turning(degrees, pivot), points) for degrees in range(0, 360, 15)])
     points = points @ axes.T
@@ -46,7 +51,9 @@ def frame_hair(
     position = np.r_[(low + high) / 2, distance] @ axes
     projection = np.array([[focal[0], 0, 0, 0], [0, focal[1], 0, 0], [0, 0, -1, -1], [0, 0, -1, 0]])
     reach = distance - points[:, 2].min()
-    return View(camera_at(position, axes), projection, width, height).clipped(size / 20, 1000 * reach)
+    # The camera stands far back, perhaps behind a wall. Only what is close to the hair may come before it.
+    near = max(distance - points[:, 2].max() - 1.5 * size, size / 20)
+    return View(camera_at(position, axes), projection, width, height).clipped(near, 1000 * reach)
 
 
 def add_camera(scene: bpy.types.Scene) -> bpy.types.Object:

@@ -10,14 +10,17 @@ import bpy
 import numpy as np
 
 from ..capture.objects import add_curves
+from ..capture.reading import read_curves
 from ..core.axes import life_size_scale, upright_matrix
 from ..core.errors import HairlightError
 from ..core.files import explained
 from ..core.strand_files import STRAND_SUFFIXES, read_strands
+from ..core.strands import concatenate
 from ..core.view import Matrix
 
 USD_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 GROOM_SUFFIXES = (".blend", ".abc", *USD_SUFFIXES, *STRAND_SUFFIXES)
+FROM_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 MESH_IMPORTERS = {".obj": "obj_import", ".ply": "ply_import", ".stl": "stl_import"}
 
 
@@ -43,31 +46,70 @@ def clear_scene() -> None:
 
 
 def open_groom(path: Path, head: Path | None, up: str | None, front: str | None) -> None:
-    """`head` is a mesh in the coordinates of a strand file, to which `up` and `front` also apply."""
+    """`head` is a mesh in the groom's coordinates. It, `up` and `front` are for all files but .blend."""
     suffix = path.suffix.lower()
     if suffix not in GROOM_SUFFIXES:
         raise HairlightError(f"Cannot read {path}: a groom's name ends in one of {', '.join(GROOM_SUFFIXES)}.")
+    if suffix == ".blend":
+        if head or up or front:
+            raise HairlightError(f"{path} holds a scene with its own axes; a head and axes are for other files.")
+        return _open_blend(path)
     if suffix in STRAND_SUFFIXES:
         strands = read_strands(path)
         matrix = upright_matrix(strands, up, front) @ np.diag([life_size_scale(strands)] * 3 + [1])
         clear_scene()
         add_curves("Hair", strands.transformed(matrix), bpy.context.scene.collection)
-        if head:
-            _add_head(head, matrix)
-        return
-    if head or up or front:
-        raise HairlightError(f"{path} holds a scene with its own axes; a head and axes are for strand files.")
-    with _importing(path, {".blend": "a .blend file", ".abc": "an Alembic file"}.get(suffix, "a USD file")):
-        if suffix == ".blend":
-            bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
-            return
+    else:
+        _import_scene(path)
+        matrix = _stand_upright(up, front)
+    if head:
+        _add_head(head, matrix)
+
+
+def _open_blend(path: Path) -> None:
+    with _importing(path, "a .blend file"):
+        bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
+    if bpy.context.mode != "OBJECT":  # an emitter in Edit Mode grows no hair
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _import_scene(path: Path) -> None:
+    is_alembic = path.suffix.lower() == ".abc"
+    with _importing(path, "an Alembic file" if is_alembic else "a USD file"):
         clear_scene()
-        if suffix == ".abc":
-            bpy.ops.wm.alembic_import(filepath=str(path.resolve()), as_background_job=False)
-        else:
+        if not is_alembic:
             bpy.ops.wm.usd_import(filepath=str(path.resolve()))
+        elif _is_whole_alembic(path):
+            bpy.ops.wm.alembic_import(filepath=str(path.resolve()), as_background_job=False)
         if not bpy.data.objects:  # the Alembic importer reports nothing
             raise RuntimeError
+
+
+def _is_whole_alembic(path: Path) -> bool:
+    """Blender aborts on one that is cut short. The header points to the root's list of children, which comes last."""
+    with path.open("rb") as file:
+        size, root = path.stat().st_size, int.from_bytes(file.read(16)[8:], "little")
+        file.seek(min(root, size))
+        return root + 8 + 8 * int.from_bytes(file.read(8), "little") <= size
+
+
+def _stand_upright(up: str | None, front: str | None) -> Matrix:
+    """Returns the matrix from the file's coordinates, which have Y up, to the scene's.
+
+    Bare curves were often converted from a strand file with no regard for axes, so theirs are guessed like its own.
+    """
+    scene, depsgraph = bpy.context.scene, bpy.context.evaluated_depsgraph_get()
+    grooms = [item.evaluated_get(depsgraph) for item in scene.objects if item.type == "CURVES" and item.data.points]
+    if not grooms or not (up or front or all(item.type in {"CURVES", "EMPTY"} for item in scene.objects)):
+        return FROM_Y_UP
+    parts = [read_curves(item.data, "").transformed(FROM_Y_UP.T @ np.array(item.matrix_world)) for item in grooms]
+    matrix = upright_matrix(concatenate(parts).drawable(), up, front)
+    pivot = bpy.data.objects.new("Upright", None)
+    for item in scene.objects:
+        item.parent = item.parent or pivot
+    scene.collection.objects.link(pivot)
+    pivot.matrix_world = (matrix @ FROM_Y_UP.T).T.tolist()
+    return matrix
 
 
 @contextmanager

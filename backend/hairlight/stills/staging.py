@@ -11,6 +11,7 @@ import numpy as np
 
 from ..capture.final.job import no_hair
 from ..capture.final.optics import picture_size
+from ..capture.grooms import Snapshot
 from ..capture.headless import during_render
 from ..capture.scene import SceneReader
 from ..core.errors import HairlightError
@@ -43,7 +44,7 @@ def stage_scene(
     all_round: bool = False,
     frames: Sequence[int] = (),
 ) -> Staged:
-    """With no `size`, the scene's. The hair is framed as it is now, or else on the first of `frames` that has any."""
+    """With no `size`, the scene's. The hair is framed as it is now and on a few of `frames`."""
     _check_opengl()
     scene, render = bpy.context.scene, bpy.context.scene.render
     if use_camera and not scene.camera:
@@ -55,21 +56,45 @@ def stage_scene(
         render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1, 1
     render.use_border = render.use_multiview = False
     # Nothing is drawn, so the snapshot holds nothing of the GPU's.
-    snapshot, later = during_render(scene, SceneReader().read), iter(frames)
+    snapshot, later = _first_layer_with_hair(scene), iter(frames)
     while not snapshot.hair:
         if (frame := next(later, None)) is None:
-            raise no_hair(str(path))
-        scene.frame_set(frame)
-        snapshot = during_render(scene, SceneReader().read)
+            lost = next((library.filepath for library in bpy.data.libraries if library.is_missing), None)
+            raise (
+                HairlightError(f"{path} has no hair, and its library {lost} is missing.")
+                if lost
+                else no_hair(str(path))
+            )
+        snapshot = _at_frame(scene, frame)
     size = size or picture_size(scene)
     if camera:
-        framing.match_view(camera, framing.frame_hair(snapshot, backward, yaw, *size, all_round))
+        moments = [_at_frame(scene, frame) for frame in (*frames[:: len(frames) // 8 + 1], *frames[-1:])]
+        framing.match_view(camera, framing.frame_hair(snapshot, backward, yaw, *size, all_round, moments))
         render.use_motion_blur = render.use_motion_blur and bool(frames)
     render.film_transparent = render.film_transparent or transparent
     if path.suffix.lower() != ".blend":
         _use_clay(scene)
     pivot = framing.hair_centre(snapshot) if all_round else None
-    return Staged(str(path), size, bool(snapshot.solids) and not hair_only, transparent or hair_only, pivot)
+    has_backdrop = bool(snapshot.solids or (path.suffix.lower() == ".blend" and scene.world)) and not hair_only
+    return Staged(str(path), size, has_backdrop, transparent or hair_only, pivot)
+
+
+def _first_layer_with_hair(scene: bpy.types.Scene) -> Snapshot:
+    """Leaves that view layer as the first in use."""
+    snapshot = during_render(scene, SceneReader().read)
+    layers = [layer for layer in scene.view_layers if layer.use]
+    for layer in layers[:-1]:
+        if not snapshot.hair:
+            layer.use = False
+            snapshot = during_render(scene, SceneReader().read)
+    for layer in () if snapshot.hair else layers:
+        layer.use = True
+    return snapshot
+
+
+def _at_frame(scene: bpy.types.Scene, frame: int) -> Snapshot:
+    scene.frame_set(frame)
+    return during_render(scene, SceneReader().read)
 
 
 def _use_clay(scene: bpy.types.Scene) -> None:

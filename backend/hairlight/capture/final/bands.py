@@ -1,14 +1,13 @@
 """Renders a large picture in bands, since Cycles' denoiser would take 3 GB for all of a 4K one."""
 
-import ctypes
 import math
-import platform
 from collections.abc import Callable
 from itertools import pairwise
 
 import bpy
 import numpy as np
 
+from ...core.process import return_freed_memory
 from ...core.strands import Floats
 from ..headless import changed, render_layer
 from .optics import picture_size
@@ -39,7 +38,6 @@ def render_in_bands(scene: bpy.types.Scene, read: Read) -> Floats:
 
 
 def _render(scene: bpy.types.Scene, read: Read) -> Floats:
-    if platform.libc_ver()[0] == "glibc":  # which would keep the gigabyte that the hair's networks have freed
-        ctypes.CDLL(None).malloc_trim(0)
+    return_freed_memory()  # the gigabyte that the hair's networks have freed
     render_layer(scene)
     return read(next(image for image in bpy.data.images if image.type == "RENDER_RESULT"))

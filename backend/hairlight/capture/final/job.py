@@ -67,7 +67,9 @@ def no_hair(name: str) -> HairlightError:
 
 
 def out_of_view(name: str) -> HairlightError:
-    return HairlightError(f"The hair in {name} is hidden or outside the camera's view.")
+    return HairlightError(
+        f"The hair in {name} is outside the camera's view, or behind a mesh that is not set to See-Through."
+    )
 
 
 def frames_folder(video: Path) -> Path:
