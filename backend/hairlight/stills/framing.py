@@ -29,7 +29,13 @@ def hair_centre(snapshot: Snapshot) -> Matrix:
 
 
 def frame_hair(
-    snapshot: Snapshot, backward: Matrix, yaw: float, width: int, height: int, all_round: bool, more: Sequence[Snapshot]
+    snapshot: Snapshot,
+    backward: Matrix,
+    yaw: float,
+    width: int,
+    height: int,
+    all_round: bool = False,
+    more: Sequence[Snapshot] = (),
 ) -> View:
     """Looks against `backward`, turned by `yaw` degrees. With `all_round`, the hair fits however it is turned.
 
