@@ -167,6 +167,7 @@ def test_a_head_mesh_hides_a_strand_files_hair(scene, groom, tmp_path):
         ("render good.hair --reference junk.abc", "junk.abc", "not a JPEG"),
         ("render good.hair --look junk.abc", "junk.abc", "not a Hairlight look"),
         ("render good.hair --head junk.obj", "junk.obj", "no faces"),
+        ("render good.hair --light scene", "good.hair", "no lamp"),
         ("render good.hair --size 0x5", "0x5", "out of range"),
         ("render good.hair --size 99999x99999", "99999", "out of range"),
         ("render good.hair --device cuda:99", "cuda:99", "not available"),

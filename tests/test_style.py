@@ -157,8 +157,7 @@ def test_meshes_shadow_the_hair_and_a_spot_lights_its_cone_alone(picture):
 
 def test_the_world_lights_the_hair(picture, scene):
     style = Style.of(LOOKS["silver"])
-    with pytest.raises(HairlightError, match="no lamp"):
-        picture(style, light="scene")
+    assert color(picture(style, light="scene")).max() < 1
     scene.world = bpy.data.worlds.new("World")
     scene.world.use_nodes = True
     tree = scene.world.node_tree

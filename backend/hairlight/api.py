@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .core.errors import HairlightError
 from .core.files import replacing
 from .core.frame import STAGES, check_size
-from .core.look import Look, load_look
+from .core.look import Look, load_look, stored_or_default
 from .core.style import Style
 from .stills.outputs import PICTURES, QUALITY, check_output, output_paths
 
@@ -61,7 +61,7 @@ def shoot(
 ) -> "Shot":
     """Draws a groom file once, sharp, for `render` to give any number of looks. It replaces the scene bpy has open."""
     _check_view(size, yaw, use_camera)
-    with _opened(Path(groom), head, up, front):
+    with _opened(Path(groom), head, up, front, restyle):
         from .stills.shot import shoot_scene
         from .stills.staging import stage_scene
 
@@ -107,7 +107,7 @@ def render_frames(
         raise HairlightError("A turntable has its own camera and its own frames.")
     numbers = frames if turntable is None else range(1, turntable + 1)
     outputs = output_paths(Path(output), numbers, transparent or hair_only)
-    with _opened(Path(groom), head, up, front):
+    with _opened(Path(groom), head, up, front, restyle):
         from .stills.sequence import render_staged
         from .stills.staging import has_camera, stage_scene
 
@@ -120,13 +120,21 @@ def render_frames(
 
 
 @contextmanager
-def _opened(groom: Path, head: Path | str | None, up: str | None, front: str | None) -> Iterator[None]:
+def _opened(
+    groom: Path, head: Path | str | None, up: str | None, front: str | None, restyle: Callable[[Style], Style]
+) -> Iterator[None]:
     require_bpy()
+    import bpy
+
     from .stills.opening import open_groom, quiet
     from .stills.shot import stored_settings
 
     with quiet(), stored_settings():
         open_groom(groom, Path(head) if head else None, up, front)
+        if restyle(Style.of(stored_or_default(""))).light == "scene" and not (
+            bpy.data.lights or bpy.context.scene.world
+        ):
+            raise HairlightError(f"{groom} has no lamp and no world, so the scene's light would leave the hair black.")
         yield
 
 

@@ -36,7 +36,7 @@ def scenario(puppet):
         bpy.ops.brush.asset_activate(asset_library_type="ESSENTIALS", relative_asset_identifier=brush)
         bpy.ops.ed.undo_push()
     yield 1
-    yield from puppet.drag("LEFTMOUSE", (0.37, 0.38), (0.15, 0.4), steps=40)
+    yield from puppet.drag("LEFTMOUSE", (0.52, 0.38), (0.2, 0.4), steps=40)
     yield from puppet.settle()
     yield from puppet.screenshot("combed")
 

@@ -102,10 +102,7 @@ class SceneReader:
         self._previous, self._edited = {}, set()
         if not any(style.light == "scene" for _, style in placed):
             return Snapshot(placed, solids)
-        sky = self._sky.read(depsgraph.scene_eval.world)
-        if not lamps and not np.any(sky):
-            raise HairlightError("The hair is set to the scene's light, but the scene has no lamp and a black world.")
-        return Snapshot(placed, solids, Lights(tuple(lamps), sky))
+        return Snapshot(placed, solids, Lights(tuple(lamps), self._sky.read(depsgraph.scene_eval.world)))
 
     def _cached(self, key: tuple, make: Callable[[Any], Any]) -> Any:
         """`key` starts with the object's session id. `make` is given the stale value, if there is one."""
