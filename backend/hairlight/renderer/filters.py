@@ -81,9 +81,9 @@ def _kernels(device: torch.device, dtype: torch.dtype) -> list[Tensor]:
     narrow, wide = (lobe / lobe.sum((2, 3), keepdim=True) for lobe in lobes)
     bank = (narrow - wide) / (narrow - wide).square().sum((2, 3), keepdim=True).sqrt()
     doubled = torch.cat([(2 * theta).cos(), (2 * theta).sin()], 1).transpose(0, 1)
-    spread = _gaussian(1.0).repeat_interleave(2) / 2  # pools by two and blurs in one
-    pool = spread.outer(spread).expand(ANGLES, 1, -1, -1)
-    return [kernel.to(device, dtype).contiguous() for kernel in (bank, doubled, pool, torch.ones(ANGLES, ANGLES, 1, 1))]
+    pool, spread = torch.full((ANGLES, 1, 2, 2), 0.25), _gaussian(1.0).outer(_gaussian(1.0)).expand(ANGLES, 1, -1, -1)
+    kernels = bank, doubled, pool, spread, torch.ones(ANGLES, ANGLES, 1, 1)
+    return [kernel.to(device, dtype).contiguous() for kernel in kernels]
 
 
 def ridges(g: Tensor, mask: Tensor, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
@@ -91,11 +91,12 @@ def ridges(g: Tensor, mask: Tensor, dtype: torch.dtype = torch.float32) -> tuple
 
     `dtype` needs float32's range.
     """
-    bank, _, pool, ones = _kernels(g.device, dtype)
+    bank, _, pool, spread, ones = _kernels(g.device, dtype)
     detail = ((g - masked_blur(g, mask, 4.0)) * mask).to(dtype)
     # Strides that say "channels last" keep the 16 responses of a pixel together.
     response = F.conv2d(detail.view(len(g), *g.shape[2:], 1).permute(0, 3, 1, 2), bank, padding=5)
-    strength = F.conv2d(response * response, pool, stride=2, padding=6, groups=ANGLES).add_(1e-8).square_().square_()
+    energy = F.conv2d(response * response, pool, stride=2, groups=ANGLES)
+    strength = F.conv2d(energy, spread, padding=3, groups=ANGLES).add_(1e-8).square_().square_()
     share = F.interpolate(strength.div_(F.conv2d(strength, ones)), scale_factor=2, mode="bilinear")
     ridge = F.conv2d(response.mul_(share), ones[:1]).float()
     ridge = ridge * masked_blur(ridge.square(), mask, 16.0).add_(1e-6).rsqrt_()
