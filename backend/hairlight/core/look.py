@@ -51,6 +51,7 @@ class Codes:
     layout: Floats  # the broad shading, on a grid over the hair
     tones: Floats  # the mean log color of equal shares of the hair, from the darkest to the lightest
     light: Floats  # the direction toward the key light in the camera's axes, its softness, and the share of fill
+    squeeze: float = 1.0  # of the lighting's tones, to fit a color from another look; never stored
 
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name).astype(float).round(5).tolist() for name in _SHAPES}
@@ -58,7 +59,7 @@ class Codes:
     @classmethod
     def from_dict(cls, values: Any) -> "Codes":
         """Raises ValueError for values that no photo gives."""
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for name, shape in _SHAPES.items():
             try:
                 array = np.array(values[name], float)

@@ -88,7 +88,8 @@ class Style:
 
         color, lighting, structure = map(blended, self.slots)
         # The lighting says how dark each tone is, and the color how it is tinted and what they average to.
-        grays = _fitted(tone_grays(lighting.tones), color) * self.contrast
+        squeeze = _room(tone_grays(lighting.tones), color)
+        grays = tone_grays(lighting.tones) * squeeze * self.contrast
         grays[2 * TONES // 3 :] += (grays[2 * TONES // 3 :] - grays[2 * TONES // 3 - 1]) * 0.4 * (self.gloss - 1)
         hues = color.tones - tone_grays(color.tones)[:, None]
         mean = np.exp(color.tones).mean(axis=0) - BLACK
@@ -104,6 +105,7 @@ class Style:
             color=color.color * np.float32(1 - self.swatch[3]),
             tint=tones.mean(axis=0).astype(np.float32),
             tones=tones.astype(np.float32),
+            squeeze=squeeze,
         )
 
 
@@ -113,12 +115,12 @@ def tone_grays(tones: Floats) -> Floats:
     return grays - grays.mean()
 
 
-def _fitted(grays: Floats, color: Codes) -> Floats:
-    """The grays, drawn together if hair of this color would pass black or white in them."""
+def _room(grays: Floats, color: Codes) -> float:
+    """The share of the grays' range that hair of this color can take without passing black or white."""
     own = tone_grays(color.tones)
     darkest = min(own[0], np.log(1.3 * BLACK) - color.tint.mean())
     lightest = max(own[-1], np.log(0.9) - color.tint.max())
-    return grays * min(1, darkest / min(grays[0], -1e-6), lightest / max(grays[-1], 1e-6))
+    return float(np.clip(min(darkest / min(grays[0], -1e-6), lightest / max(grays[-1], 1e-6)), 0.01, 1))
 
 
 def _mix(a: Codes, b: Codes, share: float) -> Codes:

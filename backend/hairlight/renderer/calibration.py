@@ -86,11 +86,12 @@ class Calibration:
         guides = self._guides(drawing, self.extent, relief, light)
         self.hair = coverage >= coverage.max() / 2
         self._curve = ToneCurve((guides.relief + guides.light)[self.hair].cpu().numpy(), codes.tones, device)
+        self._share = SMOOTH_SHARE / codes.squeeze  # the last curve squeezes this and the strand detail alike
         self.gray = self.graded(guides)
 
     def graded(self, guides: Guides) -> Tensor:
         """The guides in the look's tones. The curve comes before the fine detail, which it would make uneven."""
-        return self._curve(guides.relief + guides.light).mul_(SMOOTH_SHARE).add_(guides.fine)
+        return self._curve(guides.relief + guides.light).mul_(self._share).add_(guides.fine)
 
     def extent_in(self, frame: StrandFrame) -> Extent:
         centre = (

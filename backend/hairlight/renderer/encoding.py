@@ -1,5 +1,7 @@
 """From a photo's hair to the codes of a look."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
@@ -32,7 +34,7 @@ def encode_swatch(networks: Networks, swatch: Photo, device: torch.device) -> Co
         "contrast": torch.tensor([filters.contrast(x, mask) for x in split_shading(g, mask, extent.scale)]),
         "layout": extent.gather(g, mask),
     }
-    arrays = {name: value.cpu().numpy() for name, value in values.items()}
+    arrays: dict[str, Any] = {name: value.cpu().numpy() for name, value in values.items()}
     codes = Codes(tones=tone_means(log, g, mask), light=estimate_light(g, mask), **arrays)
     # Through the stored form, so that a look renders the same before and after it is saved.
     return Codes.from_dict(codes.to_dict())
