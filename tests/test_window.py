@@ -73,7 +73,7 @@ def test_install_preview_and_comb(scene, addon_zip, program, photo, tmp_path):
     assert np.mean(is_shown) > 0.99, "no view transform changes the colors"
     assert facts["idle frames"] == 0
     assert (np.abs(shots["combed"] - shots["on"]).max(axis=2) > 40).sum() > 2000
-    assert (is_copper(shots["undone"]) ^ is_copper(shots["on"])).sum() < 500
+    assert np.array_equal(np.fromfile(tmp_path / "undone.rgba", np.uint8), sent.ravel())
     with suppress(psutil.NoSuchProcess):
         psutil.Process(facts["backend"]).wait(10)
 

@@ -43,7 +43,7 @@ def scenario(puppet):
     with puppet.in_viewport():
         bpy.ops.ed.undo()
     yield from puppet.settle()
-    yield from puppet.screenshot("undone")
+    (puppet.work / "undone.rgba").write_bytes(puppet.viewport.card.pixels.tobytes())
 
     region = puppet.region()
     puppet.facts["viewport"] = region.x, region.y, region.width - puppet.region("UI").width, region.height
