@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -138,4 +139,5 @@ def _draw(seed: int) -> Codes:
     drawn = {name: random.normal(0, 0.7, a.color.shape) for name in ("structure", "lighting", "color")}
     drawn["light"] = np.r_[toward, random.uniform(0.2, 0.7, 2)]
     drawn["layout"] = np.outer(np.linspace(-1, 1, 5) * random.normal(0, 0.25), np.ones(5))
-    return replace(_mix(a, b, random.uniform()), **{name: value.astype(np.float32) for name, value in drawn.items()})
+    values: dict[str, Any] = {name: value.astype(np.float32) for name, value in drawn.items()}
+    return replace(_mix(a, b, random.uniform()), **values)
