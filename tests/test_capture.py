@@ -295,6 +295,23 @@ def test_grooms_are_grouped_by_look_and_by_place_and_hide_each_other():
     assert coverage().max() < 1.01 and overlap(coverage(), together) > 0.9
 
 
+def test_an_unchanged_mesh_is_kept_wherever_blender_evaluates_it():
+    head, reader = scenes.add_head(), SceneReader()
+    head.modifiers.new("Idle", "DISPLACE").strength = 0
+    first = read(reader).solids[0].shape
+    for _ in range(8):
+        head.hide_viewport = True
+        bpy.context.view_layer.update()
+        for _ in range(4):  # these take the memory that the evaluated mesh had
+            bpy.data.meshes.new("Filler")
+        head.hide_viewport = False
+        reader.note_all_edited()
+        assert read(reader).solids[0].shape is first
+    head.modifiers["Idle"].strength = 0.1
+    reader.note_all_edited()
+    assert read(reader).solids[0].shape is not first
+
+
 def test_only_what_changed_is_read_again():
     hair, head, reader = scenes.add_hair(), scenes.add_head(), SceneReader()
 

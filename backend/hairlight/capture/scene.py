@@ -122,7 +122,9 @@ class SceneReader:
 
         if len(drawn.material_slots) and all(_is_clear(slot.material) for slot in drawn.material_slots):
             return None
-        return self._cached((source.original.session_uid, "mesh", drawn.data.as_pointer()), make)
+        # An object's own mesh moves in memory when it is evaluated again, so only those its nodes add go by address.
+        address = None if drawn.data == source.data else drawn.data.as_pointer()
+        return self._cached((source.original.session_uid, "mesh", address), make)
 
     def _hair(self, key: tuple, name: str, read: Callable[[], Strands | None]) -> Hair | None:
         def make(stale: Hair | None) -> Hair | None:
