@@ -9,7 +9,7 @@ from mathutils import Euler, Vector
 from numpy.typing import NDArray
 
 from hairlight.stills.opening import quiet
-from hairlight_dataset.meshes import enable_nodes, find_node, plain_material
+from hairlight_dataset.scene.meshes import enable_nodes, find_node, plain_material
 
 SOFTEST_DEGREES = 60.0
 CAMERA_DISTANCE = 1.2

@@ -12,12 +12,12 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 
-from hairlight_dataset.brows import grow_brows, grow_lashes
-from hairlight_dataset.hairline import scalp_depth
-from hairlight_dataset.heads import HeadShape, make_head
-from hairlight_dataset.portrait import build_portrait
-from hairlight_dataset.scalp import grow_hair
-from hairlight_dataset.styles import HairStyle
+from hairlight_dataset.head.brows import grow_brows, grow_lashes
+from hairlight_dataset.head.heads import HeadShape, make_head
+from hairlight_dataset.scalp.growing import grow_hair
+from hairlight_dataset.scalp.hairline import scalp_depth
+from hairlight_dataset.scalp.styles import HairStyle
+from hairlight_dataset.scene.portrait import build_portrait
 
 SPARSE = HairStyle(strands=3000)
 
@@ -53,7 +53,8 @@ def test_head_is_life_size_and_faces_minus_y(head):
 
 def test_growing_imports_neither_anny_torch_nor_bpy():
     script = (
-        "import sys; from hairlight_dataset import brows, heads, scalp; heads.make_head(subdivisions=0);"
+        "import sys; from hairlight_dataset.head import brows, heads; import hairlight_dataset.scalp.growing;"
+        "heads.make_head(subdivisions=0);"
         "assert not {'anny', 'torch', 'bpy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

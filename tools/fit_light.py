@@ -21,13 +21,13 @@ from hairlight.core.strands import Strands
 from hairlight.renderer.filters import BLACK, blur, masked_mean
 from hairlight.renderer.light_estimation import LightNetwork, thumbnail, to_light
 from hairlight.stills.opening import clear_scene
-from hairlight_dataset.envelope import Envelope
 from hairlight_dataset.geometry import across, ramp, sample_curves, smooth_noise, tapered_strands, unit
-from hairlight_dataset.hairline import scatter_roots
-from hairlight_dataset.heads import Head, make_head
-from hairlight_dataset.meshes import add_mesh
-from hairlight_dataset.scalp import grow_hair
-from hairlight_dataset.styles import HairStyle
+from hairlight_dataset.head.heads import Head, make_head
+from hairlight_dataset.scalp.envelope import Envelope
+from hairlight_dataset.scalp.growing import grow_hair
+from hairlight_dataset.scalp.hairline import scatter_roots
+from hairlight_dataset.scalp.styles import HairStyle
+from hairlight_dataset.scene.meshes import add_mesh
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from lamp_stage import LampStage, direction

@@ -18,7 +18,7 @@ def make_demo(folder: Path, device: str = "auto", progress: Callable[[str], None
     api.require_bpy()
     import bpy
 
-    from hairlight_dataset.portrait import build_portrait
+    from hairlight_dataset.scene.portrait import build_portrait
 
     from .stills.opening import clear_scene, quiet
     from .stills.shot import stored_settings

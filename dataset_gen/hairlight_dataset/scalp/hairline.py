@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
 
-from .geometry import lengths, quad_areas, ramp
-from .heads import Head
+from ..geometry import lengths, quad_areas, ramp
+from ..head.heads import Head
 
 # Degrees around the skull from the face, and the hairline's height there as a share of the skull's over the eyes.
 FOREHEAD = [(0, 0.59), (14, 0.6), (30, 0.57), (43, 0.46), (53, 0.27), (63, 0.1)]

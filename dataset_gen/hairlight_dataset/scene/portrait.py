@@ -6,14 +6,14 @@ from mathutils import Vector
 
 from hairlight.capture.objects import add_curves
 
-from .brows import grow_brows, grow_lashes
-from .complexion import LASH_LINE, SKIN, eye_colors, skin_colors
-from .geometry import group_means
-from .heads import BUST_BOTTOM, Head, make_head
+from ..geometry import group_means
+from ..head.brows import grow_brows, grow_lashes
+from ..head.complexion import LASH_LINE, SKIN, eye_colors, skin_colors
+from ..head.heads import BUST_BOTTOM, Head, make_head
+from ..scalp.growing import grow_hair
+from ..scalp.styles import HairStyle
 from .meshes import add_mesh, add_tubes, enable_nodes, find_node, paint, painted_material, plain_material
-from .scalp import grow_hair
 from .studio import set_up_studio
-from .styles import HairStyle
 
 UV_MAP = "UVMap"
 

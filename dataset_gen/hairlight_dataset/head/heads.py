@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from ..geometry import group_means, ramp, subdivide, vertex_normals
 from . import makehuman
-from .geometry import group_means, ramp, subdivide, vertex_normals
 
 BUST_BOTTOM = -0.31
 ARM_DROP = 0.45  # radians

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from hairlight.core.strands import Strands
 
-from .geometry import unit
+from ..geometry import unit
 
 COLOR_ATTRIBUTE = "Color"
 Color = tuple[float, float, float]

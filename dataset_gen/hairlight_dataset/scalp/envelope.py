@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt, gaussian_filter
 
-from .geometry import lengths, unit
-from .heads import Head
+from ..geometry import lengths, unit
+from ..head.heads import Head
 
 CELL = 0.006
 MARGIN = 0.06

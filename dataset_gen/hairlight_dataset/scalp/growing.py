@@ -6,11 +6,11 @@ from scipy.spatial import KDTree
 
 from hairlight.core.strands import Strands, concatenate
 
+from ..geometry import across, group_means, lengths, ramp, sample_curves, smooth_noise, tapered_strands, unit
+from ..head.heads import Head
 from .combing import comb, parting_offset
 from .envelope import Envelope
-from .geometry import across, group_means, lengths, ramp, sample_curves, smooth_noise, tapered_strands, unit
 from .hairline import FADE, azimuth, scatter_roots
-from .heads import Head
 from .styles import HairStyle
 
 POINTS = 24

@@ -6,9 +6,9 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
 
+from ..geometry import lengths, ramp
+from ..scalp.hairline import scalp_depth
 from .brows import brow_cover
-from .geometry import lengths, ramp
-from .hairline import scalp_depth
 from .heads import Head
 
 SKIN = (0.6, 0.37, 0.265)

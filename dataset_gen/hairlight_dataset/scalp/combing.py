@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..geometry import across, ramp, sample_curves, unit
+from ..head.heads import Head
 from .envelope import Envelope
-from .geometry import across, ramp, sample_curves, unit
 from .hairline import Roots
-from .heads import Head
 from .styles import HairStyle
 
 STEP = 0.008

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from hairlight.core.strands import Strands, concatenate
 
-from .geometry import ramp, tapered_strands, unit
+from ..geometry import ramp, tapered_strands, unit
 from .heads import Head
 
 MIRROR = np.diag([-1.0, 1, 1, 1])

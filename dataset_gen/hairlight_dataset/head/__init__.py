@@ -1,0 +1,1 @@
+"""Heads as arrays: their shape, skin, brows and landmarks."""

@@ -1,0 +1,1 @@
+"""Scalp hair, grown on a head."""

@@ -1,0 +1,1 @@
+"""Heads, hair, lights and cameras as Blender objects."""
