@@ -242,7 +242,7 @@ def test_mistakes_are_refused_before_the_first_frame(stage, render, tmp_path):
     Image.new("RGB", (4, 4), "teal").save(tmp_path / "plate0002.png")
     texture = bpy.data.textures.new("Plate", "IMAGE")
     texture.image, texture.use_fake_user = bpy.data.images.load(str(tmp_path / "plate0002.png")), True
-    assert render("plate.png", "--frames", "1-2").endswith("plate0002.png: it is an input of this render.")
+    assert render("plate.png", "--frames", "1-2").endswith("plate0002.png: it is an input of this job.")
     assert render("a.mp4", "--frames", "1-2", "--size", 33).endswith("even width and height, not 33x33.")
     assert render("a.mp4").endswith("a video needs a range of frames or a turntable.")
     assert render("a.mp4", "--turntable", 2, "--transparent").endswith("H.264 has no transparency.")

@@ -1,28 +1,15 @@
 """What each command does with its parsed options."""
 
-import json
 import os
 import sys
 from argparse import Namespace
-from pathlib import Path
-from typing import Any
 
 from .. import api
 from ..core.errors import HairlightError
-from ..core.files import write_file
+from ..core.files import refuse_overwrite, write_file
 from ..core.process import exit_with_parent
+from .reporting import report
 from .style_options import restyling, source_paths
-
-
-def _report(options: Namespace, sentence: str, **result: Any) -> None:
-    line = json.dumps(result, default=str) if options.json else sentence
-    # A terminal may lack the script that a path is in.
-    print(line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
-
-
-def _keep_inputs(output: Path, *inputs: Path | None) -> None:
-    if any(path and path.exists() and output.exists() and output.samefile(path) for path in inputs):
-        raise HairlightError(f"Cannot write {output}: it is an input of this command.")
 
 
 def demo(options: Namespace) -> None:
@@ -30,11 +17,11 @@ def demo(options: Namespace) -> None:
 
     sheet = make_demo(options.output, options.device, lambda step: print(f"{step}...", file=sys.stderr, flush=True))
     blend = options.output / "demo.blend"
-    _report(options, f"Wrote {sheet}, a picture for each look, and {blend}.", sheet=sheet, blend=blend)
+    report(options, f"Wrote {sheet}, a picture for each look, and {blend}.", sheet=sheet, blend=blend)
 
 
 def render(options: Namespace) -> None:
-    _keep_inputs(options.output, *source_paths(options))
+    refuse_overwrite([options.output], [*source_paths(options)])
     names = "frames", "turntable", "transparent", "hair_only", "head", "up", "front", "stage", "device", "redo"
     is_animation = options.frames or options.turntable
     with os.fdopen(os.dup(2), "w") as terminal:  # the usual descriptor is silenced, for Blender's sake
@@ -54,16 +41,16 @@ def render(options: Namespace) -> None:
             progress=progress,
             **{name: getattr(options, name) for name in names},
         )
-    _report(options, outcome.summary, path=outcome.files[0], **vars(outcome))
+    report(options, outcome.summary, path=outcome.files[0], **vars(outcome))
 
 
 def relight(options: Namespace) -> None:
     api.check_picture_path(options.output, False)
-    _keep_inputs(options.output, options.photo, *source_paths(options))
+    refuse_overwrite([options.output], [options.photo, *source_paths(options)])
     from .. import relighting
 
     api.save_picture(relighting.relight(options.photo, restyling(options), options.device), options.output)
-    _report(options, f"Wrote {options.output}.", path=options.output)
+    report(options, f"Wrote {options.output}.", path=options.output)
 
 
 def look(options: Namespace) -> None:
@@ -71,7 +58,7 @@ def look(options: Namespace) -> None:
         raise HairlightError(f"Cannot write {options.output}: a look's name ends in .json.")
     encoded = api.look_from_photo(options.photo, options.device)
     encoded.save(options.output)
-    _report(options, f"Wrote {options.output}.", path=options.output, name=encoded.name)
+    report(options, f"Wrote {options.output}.", path=options.output, name=encoded.name)
 
 
 def serve(options: Namespace) -> None:
@@ -83,7 +70,7 @@ def serve(options: Namespace) -> None:
     def announce(address: str) -> None:
         if options.address_file:
             write_file(options.address_file, address.encode())
-        _report(options, f"Listening on {address}.", address=address)
+        report(options, f"Listening on {address}.", address=address)
 
     if options.until_stdin_closes:
         exit_with_parent()
@@ -95,4 +82,4 @@ def bench(options: Namespace) -> None:
 
     result = bench_frame(api.engine(options.device))
     sentence = "{frame_ms} ms a frame on {device}, {speedup} times as fast as the paper's networks ({paper_ms} ms)."
-    _report(options, sentence.format(**result), **result)
+    report(options, sentence.format(**result), **result)

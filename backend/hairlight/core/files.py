@@ -1,7 +1,7 @@
 """Reading and writing whole files, with errors in plain words and no half-written output."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,3 +39,11 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_file(path: Path, data: bytes) -> None:
     with replacing(path) as partial:
         partial.write_bytes(data)
+
+
+def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Raises if an output is one of the inputs, under any name."""
+    kept = [path for path in inputs if path and path.exists()]
+    for output in outputs:
+        if output.exists() and any(output.samefile(path) for path in kept):
+            raise HairlightError(f"Cannot write {output}: it is an input of this job.")

@@ -14,7 +14,7 @@ import bpy
 
 from ...core import __version__
 from ...core.errors import HairlightError
-from ...core.files import explained
+from ...core.files import explained, refuse_overwrite
 from ...core.frame import check_size
 from ..headless import during_render
 from ..scene import SceneReader
@@ -188,16 +188,15 @@ def _joined(fingerprints: Iterable[str]) -> str:
 def _keep_inputs(outputs: Iterable[Path], others: Iterable[Path]) -> None:
     """An image that is only open in an editor, such as the last render, is no input."""
     blocks = [*bpy.data.images, *bpy.data.movieclips, *bpy.data.sounds]
-    files, runs = {path.resolve() for path in others}, set()
+    files, runs = set(others), set()
     for block, users in bpy.data.user_map(subset=blocks).items():
         if block.filepath and any(user.id_type not in {"SCREEN", "WORKSPACE", "WINDOWMANAGER"} for user in users):
             path = Path(bpy.path.abspath(block.filepath, library=block.library)).resolve()
             files.add(path)
             if getattr(block, "source", "") == "SEQUENCE":
                 runs.add(_unnumbered(path))
-    for output in outputs:
-        if output.exists() and (output.resolve() in files or _unnumbered(output.resolve()) in runs):
-            raise HairlightError(f"Cannot write {output}: it is an input of this render.")
+    outputs = list(outputs)
+    refuse_overwrite(outputs, [*files, *(path for path in outputs if _unnumbered(path.resolve()) in runs)])
 
 
 def _unnumbered(path: Path) -> Path:
