@@ -50,7 +50,7 @@ def subdivide(vertices: NDArray, quads: NDArray, uvs: NDArray) -> tuple[NDArray,
     edges = np.unique(keys.ravel(), return_inverse=True)[1]
     centres = vertices[quads].mean(axis=1)
     corner_centres = np.repeat(centres, 4, axis=0)
-    midpoints = (vertices[quads] + vertices[following]).reshape(-1, 3) / 2
+    midpoints = (vertices[quads] + vertices[following]).reshape(quads.size, -1) / 2
     valence = np.maximum(np.bincount(quads.ravel()), 3)[:, None]
     moved = (group_means(corner_centres + 2 * midpoints, quads.ravel()) + (valence - 3) * vertices) / valence
     points = np.concatenate([moved, centres, group_means((corner_centres + midpoints) / 2, edges)])

@@ -1,7 +1,7 @@
 """A bust as plain arrays: metres, Z up, the face toward -Y, and the origin between the eyes."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from ..geometry import group_means, ramp, subdivide, vertex_normals
 from . import makehuman
 
-BUST_BOTTOM = -0.31
+BUST_BOTTOM = -0.31  # the demo's; a larger body ends lower, at `Head.bottom`
 ARM_DROP = 0.45  # radians
 # Vertices of MakeHuman's left eyelash helpers that lie on the lids, from the nose outward.
 UPPER_LID = [14769, 14773, 14774, 14775, 14794, 14795, 14791, 14790, 14789, 14788, 14787]
@@ -65,11 +65,15 @@ class HeadShape:
         } | dict(self.features)
 
 
+STANDARD_MAN = HeadShape(masculinity=1, age=0.2, african=0.2, asian=0.2, features=())
+
+
 @dataclass(frozen=True, eq=False)
 class Head:
     """A smooth, symmetric quad mesh, open at the bottom. Landmarks are those of the left side, where X is positive."""
 
     vertices: NDArray  # (V, 3)
+    standard: NDArray  # (V, 3) where each vertex lies on STANDARD_MAN, so the same on every head
     quads: NDArray  # (Q, 4)
     uvs: NDArray  # (Q, 4, 2)
     lips: NDArray  # (V,) from 0 to 1
@@ -95,6 +99,11 @@ class Head:
         return float(self.vertices[:, 2].max())
 
     @cached_property
+    def bottom(self) -> float:
+        """The level at which the bust is cut."""
+        return float(self.vertices[:, 2].min())
+
+    @cached_property
     def _tree(self) -> KDTree:
         return KDTree(self.vertices, balanced_tree=False, compact_nodes=False)
 
@@ -115,35 +124,53 @@ class Head:
 
 
 def make_head(shape: HeadShape | None = None, subdivisions: int = 2) -> Head:
-    """The bust of that shape; without one, the demo's."""
+    """The bust of that shape; without one, the demo's. At one subdivision, all shapes have the same quads and UVs."""
     base = makehuman.base_mesh()
-    figure = makehuman.shaped_vertices((shape or HeadShape()).target_weights())
-    eyeball = np.unique(base.groups["helper-l-eye"][..., 0])
-    figure -= figure[eyeball].mean(axis=0) * [0, 1, 1]
-
-    figure = _lower_arms(figure, figure[np.unique(base.groups["joint-l-shoulder"][..., 0])].mean(axis=0))
+    figure = _figure(shape or HeadShape())
+    eyeball = figure[_group_vertices("helper-l-eye")]
 
     body = base.groups["body"]
-    vertices, quads, uvs = _above(figure, body[..., 0], base.uvs[body[..., 1]], BUST_BOTTOM - 0.03)
+    columns = np.column_stack([figure, _references()])
+    columns, quads, uvs = _above(columns, body[..., 0], base.uvs[body[..., 1]], BUST_BOTTOM - 0.03)
     for _ in range(subdivisions):
-        vertices, quads, uvs = subdivide(vertices, quads, uvs)
-    vertices, quads, uvs = _above(vertices, quads, uvs, BUST_BOTTOM)
-    vertices[:, 2] = np.maximum(vertices[:, 2], BUST_BOTTOM)
+        columns, quads, uvs = subdivide(columns, quads, uvs)
+    columns, quads, uvs = _above(columns, quads, uvs, BUST_BOTTOM)
+    vertices, standard, cut_heights = columns[:, :3], columns[:, 3:6], columns[:, 6]
+    # On another body the cut is not level, so the lowest part eases into the demo's heights, moved as a whole.
+    levelled = np.maximum(cut_heights, BUST_BOTTOM) + (vertices[:, 2] - cut_heights)[cut_heights <= BUST_BOTTOM].mean()
+    vertices[:, 2] += (levelled - vertices[:, 2]) * ramp(cut_heights, BUST_BOTTOM + 0.1, BUST_BOTTOM)
 
     def region(name: str) -> NDArray:
         return group_means(makehuman.sample_mask(name, uvs.reshape(-1, 2)), quads.ravel())
 
     return Head(
         vertices=vertices.astype(np.float32),
+        standard=standard.astype(np.float32),
         quads=quads.astype(np.int32),
         uvs=uvs.astype(np.float32),
         lips=region("lips"),
         ears=region("ears"),
-        eye_centre=figure[eyeball].mean(axis=0),
-        eye_radius=0.48 * float(np.ptp(figure[eyeball, 0])),
+        eye_centre=eyeball.mean(axis=0),
+        eye_radius=0.48 * float(np.ptp(eyeball[:, 0])),
         upper_lid=figure[UPPER_LID],
         lower_lid=figure[LOWER_LID],
     )
+
+
+def _group_vertices(name: str) -> NDArray:
+    return np.unique(makehuman.base_mesh().groups[name][..., 0])
+
+
+def _figure(shape: HeadShape) -> NDArray:
+    figure = makehuman.shaped_vertices(shape.target_weights())
+    figure -= figure[_group_vertices("helper-l-eye")].mean(axis=0) * [0, 1, 1]
+    return _lower_arms(figure, figure[_group_vertices("joint-l-shoulder")].mean(axis=0))
+
+
+@cache
+def _references() -> NDArray:
+    """(V, 4): the standard man's figure, and the heights of the demo's, by which every bust is cut."""
+    return np.column_stack([_figure(STANDARD_MAN), _figure(HeadShape())[:, 2]])
 
 
 def _lower_arms(figure: NDArray, shoulder: NDArray) -> NDArray:
@@ -157,7 +184,7 @@ def _lower_arms(figure: NDArray, shoulder: NDArray) -> NDArray:
 
 
 def _above(vertices: NDArray, quads: NDArray, uvs: NDArray, level: float) -> tuple[NDArray, NDArray, NDArray]:
-    """The quads that reach over a level, and only their vertices."""
-    kept = (vertices[quads, 2] > level).any(axis=1)
+    """The quads whose last column reaches over a level, and only their vertices."""
+    kept = (vertices[quads, -1] > level).any(axis=1)
     used, renumbered = np.unique(quads[kept].ravel(), return_inverse=True)
     return vertices[used], renumbered.reshape(-1, 4), uvs[kept]

@@ -1,0 +1,1 @@
+"""Facial hair, grown on a head."""

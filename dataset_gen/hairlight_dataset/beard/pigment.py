@@ -1,0 +1,81 @@
+"""Hair colors, as the melanin that makes them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hairlight.core.errors import HairlightError
+from hairlight.core.strands import Strands
+
+MAX_COLORS = 64
+EUMELANIN, PHEOMELANIN = np.array([0.506, 0.841, 1.653]), np.array([0.343, 0.733, 1.924])  # absorption, in Cycles
+
+
+@dataclass(frozen=True)
+class HairColor:
+    """Each amount is from 0 to 1; the first two are those of Blender's Principled Hair."""
+
+    name: str
+    melanin: float
+    redness: float
+    gray: float = 0.0  # the share of white strands
+
+    @property
+    def albedo(self) -> NDArray:
+        """(3,): about the linear RGB of a mass of the pigmented strands, as Cycles shows it under even white light."""
+        absorption = -np.log(max(1 - self.melanin, 1e-4)) * (EUMELANIN + (PHEOMELANIN - EUMELANIN) * self.redness)
+        return 0.012 + 0.8 * np.exp(-4.5 * np.sqrt(absorption))
+
+    @property
+    def mixed_albedo(self) -> NDArray:
+        """(3,): the same with the white strands mixed in."""
+        return self.albedo + (WHITE.albedo - self.albedo) * self.gray**2
+
+
+WHITE = HairColor("unpigmented", 0.01, 0.3)
+COLORS = (
+    HairColor("dark-brown", 0.8, 0.45),
+    HairColor("blond", 0.3, 0.35),
+    HairColor("salt-and-pepper", 0.93, 0.15, 0.42),
+    HairColor("ginger", 0.5, 0.95),
+    HairColor("black", 0.98, 0.15),
+    HairColor("white", 0.55, 0.1, 0.96),
+    HairColor("light-brown", 0.55, 0.35),
+    HairColor("auburn", 0.7, 0.9),
+)
+
+
+def hair_colors(count: int) -> tuple[HairColor, ...]:
+    """The named colors, then shades spread evenly over the natural ones. A longer list starts with the shorter."""
+    if not 1 <= count <= MAX_COLORS:
+        raise HairlightError(f"The number of hair colors must be from 1 to {MAX_COLORS}, not {count}.")
+    return (*COLORS, *map(_shade, range(len(COLORS), count)))[:count]
+
+
+def _shade(index: int) -> HairColor:
+    # Roberts' sequence: however many are taken, they fill the cube evenly.
+    dark, red, old = ((0.5 + index / 1.2207440846**power) % 1 for power in (1, 2, 3))
+    melanin, redness, gray = 0.22 + 0.77 * dark**0.7, 0.1 + 0.9 * red**2, max(2.2 * (old - 0.6), 0)
+    nearest = min(
+        (color for color in COLORS if not color.gray),
+        key=lambda color: abs(color.melanin - melanin) + 0.3 * abs(color.redness - redness),
+    )
+    name = f"{'graying-' if gray > 0.1 else ''}{nearest.name}-{index + 1}"
+    return HairColor(name, round(melanin, 3), round(redness, 3), round(gray, 3))
+
+
+def graying(strands: Strands) -> NDArray:
+    """(S,), spread evenly between 0 and 1: a strand is white where this is under its color's `gray`.
+
+    It depends on the roots alone. White comes in patches, and first low down on either side of the middle: the chin.
+    """
+    if not len(strands):
+        return np.zeros(0, np.float32)
+    roots = strands.points[strands.starts].astype(float)
+    x, y, z = (roots - np.median(roots, axis=0)).T
+    chin = np.exp(-(((np.abs(x) - 0.016) / 0.022) ** 2)) / (1 + np.exp(np.clip((z + 0.3 * y) / 0.006, -30, 30)))
+    rng = np.random.default_rng(0)
+    patches = np.sin(roots @ rng.normal(0, 170, (3, 8)) + rng.uniform(0, 7, 8)).sum(axis=1) / 2
+    order = np.argsort(rng.standard_normal(len(roots)) + 0.35 * patches - 1.7 * chin)
+    return ((np.argsort(order) + 0.5) / len(roots)).astype(np.float32)
