@@ -1,0 +1,1 @@
+"""Finds faces in photos and fits beard styles to them."""
