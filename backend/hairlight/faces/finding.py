@@ -7,13 +7,15 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.sketch import Anchor
 from .networks import DETECTOR_SIDE, Pyramid, Square, detect, mesh
 
-EYE_CORNERS, TEMPLES = [33, 263], [234, 454]
+EYE_CORNERS, TEMPLES, MOUTH_MIDDLE = [33, 263], [234, 454], [13, 14]
+BROW_EDGES = [[53, 52, 65, 55, 283, 282, 295, 285], [63, 105, 66, 107, 293, 334, 296, 336]]  # lower, upper
 MESH_MARGIN = 1.5  # the face mesh was trained on squares this much larger than the face
 FINEST_TILE = 1 / 10  # of the photo's longer side
 # A hint costs a closer look; a face must then convince both networks.
-HINT_SCORE, FACE_SCORE, MESH_SCORE = 0.35, 0.6, 0.5
+HINT_SCORE, FACE_SCORE, MESH_SCORE = 0.35, 0.6, 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +28,19 @@ class Face:
         """From ear to ear in pixels, as if the face looked at the camera."""
         return float(np.linalg.norm(np.diff(self.landmarks[TEMPLES], axis=0)))
 
+    @property
+    def anchor(self) -> Anchor:
+        x, y, _ = self.landmarks[MOUTH_MIDDLE].mean(axis=0)
+        return Anchor(x, y, self.width, _around(self.landmarks).angle)
+
+    @property
+    def brows(self) -> NDArray:
+        """(8, 2) points along the middle of both brows."""
+        return self.landmarks[BROW_EDGES, :2].mean(axis=0)
+
 
 def find_faces(rgb: NDArray[np.uint8]) -> list[Face]:
-    """The faces in an (H, W, 3) photo, largest first. Those under a quarter of its width count as background."""
+    """The faces in an (H, W, 3) photo, largest first. Any that are far smaller than that may be left out."""
     photo, size = Pyramid(rgb), np.array(rgb.shape[1::-1])
     faces: list[Face] = []
     for tiles in _searches(size):
