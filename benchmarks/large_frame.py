@@ -41,7 +41,7 @@ def save_close_up(groom: Path, samples: int, path: Path) -> Box:
 
     with quiet(), stored_settings():
         open_groom(groom, None, None, None)
-        stage_scene(groom, SIZE, 150, False, False, False)
+        stage_scene(groom, lambda style: style, SIZE, 150, False, False, False)
         scene = bpy.context.scene
         scene.cycles.samples, scene.camera.data.lens = samples, 2.5 * scene.camera.data.lens
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)

@@ -168,6 +168,7 @@ def test_a_head_mesh_hides_a_strand_files_hair(scene, groom, tmp_path):
         ("render good.hair --look junk.abc", "junk.abc", "not a Hairlight look"),
         ("render good.hair --head junk.obj", "junk.obj", "no faces"),
         ("render good.hair --light scene", "good.hair", "no lamp"),
+        ("render unlit.blend", "unlit.blend", "no lamp"),
         ("render good.hair --size 0x5", "0x5", "out of range"),
         ("render good.hair --size 99999x99999", "99999", "out of range"),
         ("render good.hair --device cuda:99", "cuda:99", "not available"),
@@ -187,6 +188,10 @@ def test_a_mistake_gets_one_sentence_and_leaves_no_file(scene, tmp_path, monkeyp
     Image.new("RGB", (64, 64), "teal").save("wall.png")
     scenes.add_head()
     save(tmp_path / "bald.blend")
+    with stored_settings():
+        scenes.add_hair()
+        scene.hairlight.light = "scene"
+        save(tmp_path / "unlit.blend")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     capfd.readouterr()
     assert main([*arguments.split(), *([] if " -o " in arguments else ["-o", "out.png"])]) == 1

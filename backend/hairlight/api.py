@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .core.errors import HairlightError
 from .core.files import replacing
 from .core.frame import STAGES, check_size
-from .core.look import Look, load_look, stored_or_default
+from .core.look import Look, load_look
 from .core.style import Style
 from .stills.outputs import PICTURES, QUALITY, check_output, output_paths
 
@@ -61,11 +61,11 @@ def shoot(
 ) -> "Shot":
     """Draws a groom file once, sharp, for `render` to give any number of looks. It replaces the scene bpy has open."""
     _check_view(size, yaw, use_camera)
-    with _opened(Path(groom), head, up, front, restyle):
+    with _opened(Path(groom), head, up, front):
         from .stills.shot import shoot_scene
         from .stills.staging import stage_scene
 
-        return shoot_scene(stage_scene(Path(groom), size, yaw, use_camera, transparent, hair_only), restyle)
+        return shoot_scene(stage_scene(Path(groom), restyle, size, yaw, use_camera, transparent, hair_only), restyle)
 
 
 def render(
@@ -107,34 +107,29 @@ def render_frames(
         raise HairlightError("A turntable has its own camera and its own frames.")
     numbers = frames if turntable is None else range(1, turntable + 1)
     outputs = output_paths(Path(output), numbers, transparent or hair_only)
-    with _opened(Path(groom), head, up, front, restyle):
+    with _opened(Path(groom), head, up, front):
         from .stills.sequence import render_staged
         from .stills.staging import has_camera, stage_scene
 
         use_camera = use_camera or (frames is not None and yaw is None and has_camera())
         size = size or (None if use_camera and frames is not None else DEFAULT_SIZE)
         all_round = turntable is not None
-        staged = stage_scene(Path(groom), size, yaw or 0, use_camera, transparent, hair_only, all_round, frames or ())
+        staged = stage_scene(
+            Path(groom), restyle, size, yaw or 0, use_camera, transparent, hair_only, all_round, frames or ()
+        )
         kept = [Path(path) for path in (groom, head, *inputs) if path]
         return render_staged(staged, outputs, engine(device), stage, restyle, redo, kept, progress)
 
 
 @contextmanager
-def _opened(
-    groom: Path, head: Path | str | None, up: str | None, front: str | None, restyle: Callable[[Style], Style]
-) -> Iterator[None]:
+def _opened(groom: Path, head: Path | str | None, up: str | None, front: str | None) -> Iterator[None]:
     require_bpy()
-    import bpy
 
     from .stills.opening import open_groom, quiet
     from .stills.shot import stored_settings
 
     with quiet(), stored_settings():
         open_groom(groom, Path(head) if head else None, up, front)
-        if restyle(Style.of(stored_or_default(""))).light == "scene" and not (
-            bpy.data.lights or bpy.context.scene.world
-        ):
-            raise HairlightError(f"{groom} has no lamp and no world, so the scene's light would leave the hair black.")
         yield
 
 

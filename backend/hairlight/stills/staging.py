@@ -9,6 +9,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ..capture.final.exposure import Restyle
 from ..capture.final.job import no_hair
 from ..capture.final.optics import picture_size
 from ..capture.grooms import Snapshot
@@ -36,6 +37,7 @@ def has_camera() -> bool:
 
 def stage_scene(
     path: Path,
+    restyle: Restyle,
     size: tuple[int, int] | None,
     yaw: float,
     use_camera: bool,
@@ -66,6 +68,8 @@ def stage_scene(
                 else no_hair(str(path))
             )
         snapshot = _at_frame(scene, frame)
+    if any(restyle(style).light == "scene" for style in snapshot.styles) and not (bpy.data.lights or scene.world):
+        raise HairlightError(f"{path} has no lamp and no world, so the scene's light would leave the hair black.")
     size = size or picture_size(scene)
     if camera:
         moments = [_at_frame(scene, frame) for frame in (*frames[:: len(frames) // 8 + 1], *frames[-1:])]
