@@ -1,7 +1,7 @@
 """Draws a snapshot's grooms as strand frames."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import product
@@ -28,7 +28,7 @@ DRAFT = Detail(150_000, 1.5, 3.0)
 OVERVIEW = Detail(60_000, 1.5, 3.0)
 SHADOW = Detail(50_000, 1.5, 3.0)
 # The outputs of shade.frag, in order.
-OUTPUTS = {"pixels": "RGBA8", "dye": "RGBA8", "light_color": "RGBA8", "height": "R32F"}
+OUTPUTS = {"pixels": "RGBA8", "dye": "RGBA8", "light_color": "RGBA8", "height": "R32F", "orientation": "RGBA8"}
 
 
 class _Target:
@@ -76,9 +76,9 @@ class StrandCamera:
         self._targets: tuple[_Target, _Target] | None = None
 
     def capture(
-        self, snapshot: Snapshot, view: View, detail: Detail = FULL, with_depth: bool = False
+        self, snapshot: Snapshot, view: View, detail: Detail = FULL, extras: Collection[str] = ()
     ) -> list[tuple[Groom, StrandFrame]]:
-        """A frame for each groom that shows in the view."""
+        """A frame for each groom that shows in the view. `extras` may name its `depth` and `orientation`."""
         boxes = {groom: screen_box(groom, view) for groom in snapshot.grooms_in(view)}
         boxes = {groom: box for groom, box in boxes.items() if box.width and box.height}
         frames = []
@@ -87,7 +87,7 @@ class StrandCamera:
             for (groom, box), kept in zip(boxes.items(), self._kept, strict=True):
                 shot = _Pass(snapshot, groom, Lighting.of(groom, snapshot.lights, view.axes), kept)
                 self._prepare(shot, view)
-                if frame := self._frame(shot, view, box, detail, with_depth).trimmed():
+                if frame := self._frame(shot, view, box, detail, extras).trimmed():
                     frames.append((groom, frame))
         return frames
 
@@ -103,9 +103,9 @@ class StrandCamera:
             whole = sphere_view(groom.centre, groom.radius, view.axes, OVERVIEW_SIZE * SAMPLES)
             kept.overview = self._shaded(shot, whole, OVERVIEW, ["pixels"])["pixels"].copy()
 
-    def _frame(self, shot: "_Pass", view: View, box: Box, detail: Detail, with_depth: bool) -> StrandFrame:
+    def _frame(self, shot: "_Pass", view: View, box: Box, detail: Detail, extras: Collection[str]) -> StrandFrame:
         groom, lighting = shot.groom, shot.lighting
-        wanted = True, groom.is_dyed, lighting.brightness is not None, with_depth
+        wanted = True, groom.is_dyed, lighting.brightness is not None, "depth" in extras, "orientation" in extras
         names = [name for name, is_wanted in zip(OUTPUTS, wanted, strict=True) if is_wanted]
         images: dict[str, NDArray[Any]] = {}
         for top, left in product(range(0, box.height, TILE), range(0, box.width, TILE)):
@@ -116,14 +116,14 @@ class StrandCamera:
                     images[name] = np.empty((box.height, box.width, pixels.shape[2]), pixels.dtype)
                 images[name][tile.slices] = pixels
         centre = transform(view.to_camera, groom.centre)
-        depth = np.minimum(-centre[2] - groom.radius * images["height"][..., 0], 1e10) if with_depth else None
+        depth = np.minimum(-centre[2] - groom.radius * images["height"][..., 0], 1e10) if "depth" in extras else None
         if view.is_perspective:  # the camera may be inside the hair
             centre[2] = min(centre[2], -0.7 * groom.radius)
         zoom = view.focal / (-centre[2] if view.is_perspective else 1) * 2 * groom.radius / OVERVIEW_SIZE
         x, y = view.pixels(transform(np.linalg.inv(view.to_camera), centre)).tolist()
         placement = (box.left, box.top), shot.kept.overview, (x, y), float(zoom)
         light = lighting.agreement, lighting.brightness, images.get("light_color")
-        return StrandFrame(images["pixels"], *placement, *light, images.get("dye"), depth)
+        return StrandFrame(images["pixels"], *placement, *light, images.get("dye"), depth, images.get("orientation"))
 
     def _shaded(self, shot: "_Pass", view: View, detail: Detail, names: list[str]) -> dict[str, NDArray[Any]]:
         """`view` has a pixel for every sample."""

@@ -130,7 +130,7 @@ def shade() -> gpu.types.GPUShader:
         "float lamps; float gloss; vec2 size; float samples; float pad1; vec2 pad2;"
     )
     samplers = ["strands", "strand_dyes", "depths", "lamp_map", "sky_map"]
-    outputs = ["color", "dye", "light_color", "height"]
+    outputs = ["color", "dye", "light_color", "height", "orientation"]
     return build(_glsl("shade"), uniforms, ("VEC2", "position"), (), samplers, outputs)
 
 

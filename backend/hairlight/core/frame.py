@@ -38,8 +38,10 @@ class StrandFrame:
     brightness: float | None = None  # of the scene's lights, where they are what shades it
     light_color: Pixels | None = None  # and then their hue at each pixel
     dye: Pixels | None = None  # sRGB, premultiplied by how strongly it replaces the look's color
-    # The distance to the nearest hair in each pixel. The renderer does not use it, so it is not sent.
-    depth: Floats | None = field(default=None, metadata={"local": True})
+    # The renderer uses neither of these, so they are not sent.
+    depth: Floats | None = field(default=None, metadata={"local": True})  # of the nearest hair in each pixel
+    # The mean cosine and sine of twice the strands' angle in the picture, from -1 to 1, in the first two channels.
+    orientation: Pixels | None = field(default=None, metadata={"local": True})
 
     @property
     def box(self) -> Box:
@@ -53,7 +55,7 @@ class StrandFrame:
             return None
         box = on_grid((columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1), self.box.width, self.box.height)
         origin = self.origin[0] + box.left, self.origin[1] + box.top
-        images = {name: getattr(self, name) for name in ("pixels", "light_color", "dye", "depth")}
+        images = {name: getattr(self, name) for name in ("pixels", "light_color", "dye", "depth", "orientation")}
         crops = {name: np.ascontiguousarray(image[box.slices]) for name, image in images.items() if image is not None}
         return replace(self, origin=origin, **crops)  # type: ignore[arg-type]
 

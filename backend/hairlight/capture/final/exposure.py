@@ -76,7 +76,7 @@ def _accumulate(
         seen, sharp, own_lens = snapshot, view, lens
         if travel:
             seen, sharp, own_lens = moments.at(float(np.interp(index + 0.5, (0, count), moments.shutter)))
-        drawn = camera.capture(seen, own_lens.through(sharp, point) if own_lens else sharp, with_depth=True)
+        drawn = camera.capture(seen, own_lens.through(sharp, point) if own_lens else sharp, extras=["depth"])
         if drawn:
             box, pixels = paint([(frame, groom.style) for groom, frame in drawn])
             film.add(box, pixels, [frame for _, frame in drawn], 1 / count)

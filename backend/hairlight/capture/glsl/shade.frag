@@ -58,6 +58,11 @@ void main()
   vec4 dyes = vec4(0.0);
   vec3 light = vec3(0.0);
   float nearest = -1e30;
+  vec2 axis = vec2(0.0);
+  vec2 centre = gl_FragCoord.xy * u.samples / u.size * 2.0 - 1.0;
+  vec4 near = u.from_clip * vec4(centre, -1.0, 1.0);
+  vec4 far = u.from_clip * vec4(centre, 1.0, 1.0);
+  vec3 ray = far.xyz / far.w - near.xyz / near.w;
   for (int i = 0; i < samples * samples; i++) {
     ivec2 texel = first + ivec2(i % samples, i / samples);
     vec4 strand = texelFetch(strands, texel, 0);
@@ -76,6 +81,8 @@ void main()
     sum += vec4(mix(0.05, 1.0, strand.z) * roundness, random.w, min(strand.a, 1.0), 1.0);
     dyes += texelFetch(strand_dyes, texel, 0);
     nearest = max(nearest, p.z);
+    vec2 seen = tangent.xy - ray.xy * tangent.z / ray.z;
+    axis += vec2(seen.x * seen.x - seen.y * seen.y, 2.0 * seen.x * seen.y) / max(dot(seen, seen), 1e-12);
   }
   float covered = max(sum.a, 1.0);
   // Strands are drawn at least a sample wide. One that crosses the pixel alone gets back its thinness.
@@ -87,4 +94,5 @@ void main()
   light += 1e-9;
   light_color = vec4(pow(light / max(max(light.r, light.g), light.b), vec3(0.4545)), 1.0);
   height = vec4(nearest);
+  orientation = vec4(0.5 + 0.5 * axis / covered, 0.0, 1.0);
 }
