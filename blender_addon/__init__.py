@@ -3,12 +3,15 @@
 import bpy
 
 from . import (
+    datasets,
     finals,
     gallery,
+    growing,
     handover,
     importer,
     live,
     operators,
+    painting,
     panels,
     preferences,
     region_painter,
@@ -33,6 +36,9 @@ MODULES = (
     handover,
     finals,
     relighting,
+    growing,
+    datasets,
+    painting,
     live,
 )
 

@@ -44,7 +44,7 @@ def tick() -> float:
     return session.interval
 
 
-def _wake() -> None:
+def wake() -> None:
     """Runs the timer now, instead of at the end of its idle interval."""
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
@@ -66,7 +66,7 @@ def _draw() -> None:
         is_hair = not (wipe and card is wipe.backdrop)
         overlay.draw(card, view, EDITING_OPACITY if is_hair and context.mode in EDITING else 1.0, span)
     if session.backend.is_busy and not was_busy:
-        _wake()
+        wake()
 
 
 def _is_viewport_update() -> bool:
@@ -118,7 +118,7 @@ def register() -> None:
         getattr(bpy.app.handlers, name).append(handler)
     settings.listeners.append(session.note_change)
     _draw_handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
-    _wake()
+    wake()
 
 
 def unregister() -> None:

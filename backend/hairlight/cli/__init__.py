@@ -1,6 +1,7 @@
 """The `hairlight` command. It parses here, and imports a command's libraries only to run it."""
 
 import argparse
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from ..core import __version__
 from ..core.errors import HairlightError
+from . import dataset, paint, segment, train
 from .style_options import add_style_options
 
 
@@ -47,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         added.add_argument("--device", default="auto", help="auto (the default), cpu, mps, cuda or cuda:N")
         added.add_argument("--json", action="store_true", help="print the result as one line of JSON")
+        added.add_argument("--weights", type=Path, metavar="DIR", help="use the models that `train` wrote there")
         return added
 
     demo = command("demo", "grow a hairstyle and render it in the built-in looks")
@@ -83,6 +86,15 @@ def _parser() -> argparse.ArgumentParser:
     look.add_argument("photo", type=Path)
     look.add_argument("-o", "--output", type=Path, required=True, metavar="LOOK.json")
 
+    for name, module, summary in (
+        ("paint", paint, "paint a beard or hair onto a photo"),
+        ("segment", segment, "make masks of the hair or the beard in photos and videos"),
+        ("dataset", dataset, "render a labelled dataset of procedural beards"),
+        ("train", train, "train a model on a folder of photos"),
+    ):
+        module.add_options(added := command(name, summary))
+        added.set_defaults(run=module.run)
+
     serve = command("serve", "run the backend on loopback")
     serve.add_argument("--port", type=_port, default=0, help="(default: any free one)")
     serve.add_argument("--address-file", type=Path, metavar="FILE", help="write the address here once listening")
@@ -95,10 +107,12 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if options.weights:  # in the environment, so that worker processes use them too
+        os.environ["HAIRLIGHT_WEIGHTS"] = str(options.weights.absolute())
     from . import commands
 
     try:
-        getattr(commands, options.command)(options)
+        (vars(options).get("run") or getattr(commands, options.command))(options)
     except HairlightError as error:
         print(error, file=sys.stderr)
         return 1

@@ -4,9 +4,10 @@ import ctypes
 import os
 import platform
 import threading
+from collections.abc import Callable
 
 
-def exit_with_parent() -> None:
+def exit_with_parent(end: Callable[[], object] = lambda: os._exit(0)) -> None:
     """Ends this process once its standard input closes, which it does however the parent ends, a crash included.
 
     Call it after the imports: on Windows, a pending read of standard input blocks the loading of libraries.
@@ -15,7 +16,7 @@ def exit_with_parent() -> None:
     def watch() -> None:
         while os.read(0, 4096):
             pass
-        os._exit(0)
+        end()
 
     threading.Thread(target=watch, daemon=True).start()
 

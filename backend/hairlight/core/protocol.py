@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from .errors import HairlightError
 from .frame import OVERVIEW_SIZE, STAGES, Pixels, StrandFrame, check_size
+from .growing_messages import GrowingReply, GrowingRequest
 from .look import Codes
+from .painting_messages import PaintingReply, PaintingRequest
 from .style import Style
 
 PROTOCOL = 1
@@ -93,8 +95,8 @@ class Failure:
     message: str
 
 
-Request = Hello | Encode | FindHair | Relight | Render
-Reply = Welcome | Encoded | HairFound | Relit | Picture | Failure
+Request = Hello | Encode | FindHair | Relight | Render | GrowingRequest | PaintingRequest
+Reply = Welcome | Encoded | HairFound | Relit | Picture | Failure | GrowingReply | PaintingReply
 _KINDS = {kind.__name__: kind for kind in get_args(Request | Reply)}
 
 
@@ -153,7 +155,7 @@ def _dump(value: Any, blobs: list[Any]) -> Any:
         return {"frame": len(blobs) - 1}
     if isinstance(value, np.ndarray):
         blobs.append(np.ascontiguousarray(value))
-        return {"frame": len(blobs) - 1, "height": value.shape[0], "width": value.shape[1]}
+        return {"frame": len(blobs) - 1, "shape": value.shape}
     return value
 
 
@@ -171,14 +173,21 @@ def _load(kind: Any, value: Any, blobs: Sequence[Any]) -> Any:
         return tuple(_load(part, item, blobs) for part, item in zip(get_args(kind), value, strict=True))
     if kind is bytes:
         return bytes(blobs[value["frame"]])
-    if kind == Pixels:
-        return np.frombuffer(blobs[value["frame"]], np.uint8).reshape(value["height"], value["width"], 4)
-    if kind == Mask:
-        if min(value["height"], value["width"]) < 1:
-            raise ValueError
-        return np.frombuffer(blobs[value["frame"]], np.uint8).reshape(value["height"], value["width"]) > 0
+    if get_origin(kind) is np.ndarray:
+        return _load_array(kind, _load(list[int], value["shape"], ()), blobs[value["frame"]])
     if kind is float and type(value) in (int, float) and abs(value) < 1e12:
         return float(value)
     if kind is float or type(value) is not kind:
         raise TypeError
     return value
+
+
+def _load_array(kind: Any, shape: list[int], blob: Any) -> NDArray[Any]:
+    """Arrays of bytes are RGBA pictures, and arrays of booleans masks. Their messages check the shapes of others."""
+    if min(shape, default=-1) < 0 or (kind == Pixels and shape[2:] != [4]):
+        raise ValueError
+    if kind != Mask:
+        return np.frombuffer(blob, get_args(get_args(kind)[1])[0]).reshape(shape)
+    if len(shape) != 2 or not min(shape):
+        raise ValueError
+    return np.frombuffer(blob, np.uint8).reshape(shape) > 0

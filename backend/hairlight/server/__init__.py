@@ -8,6 +8,8 @@ import zmq
 
 from ..core import __version__
 from ..core.errors import HairlightError
+from ..core.growing_messages import GrowingRequest
+from ..core.painting_messages import PaintingRequest
 from ..core.process import return_freed_memory
 from ..core.protocol import (
     MAX_FRAME_BYTES,
@@ -27,7 +29,7 @@ from ..core.protocol import (
 )
 from ..device import describe
 from ..engine import Engine
-from . import photo_requests
+from . import growing_requests, painting_requests, photo_requests
 
 log = logging.getLogger(__name__)
 
@@ -76,4 +78,8 @@ def _answer(engine: Engine, request: Request | Reply) -> Reply:
             return Picture(pixels, (box.left, box.top))
         case Failure():
             return request
+    if isinstance(request, GrowingRequest):
+        return growing_requests.answer(engine, request)
+    if isinstance(request, PaintingRequest):
+        return painting_requests.answer(engine, request)
     return Failure(f"The backend does not take a {type(request).__name__} message.")
