@@ -12,7 +12,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 
-from hairlight_dataset.head.brows import grow_brows, grow_lashes
+from hairlight_dataset.head.brows import Brows, grow_brows, grow_lashes
 from hairlight_dataset.head.heads import HeadShape, make_head
 from hairlight_dataset.scalp.growing import grow_hair
 from hairlight_dataset.scalp.hairline import scalp_depth
@@ -105,7 +105,7 @@ def test_other_heads_take_other_styles(head, shape):
 
 
 def test_brows_lie_on_the_skin_and_lashes_stay_by_the_eyes(head):
-    brows = grow_brows(head, seed=0)
+    brows = grow_brows(head, Brows(), seed=0)
     heights = heights_over_skin(head, brows.points)
     assert -0.0001 < heights.min() < heights.max() < 0.002
     assert brows.points[:, 2].min() > head.upper_lid[:, 2].max()

@@ -15,7 +15,14 @@ Color = tuple[float, float, float]
 def add_mesh(name: str, vertices: NDArray, quads: NDArray, material: bpy.types.Material) -> bpy.types.Object:
     """A smooth-shaded object in the current scene."""
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(vertices.tolist(), [], quads.tolist(), shade_flat=False)
+    # Several times as fast as from_pydata, which goes through Python's lists.
+    mesh.vertices.add(len(vertices))
+    mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
+    mesh.loops.add(quads.size)
+    mesh.attributes[".corner_vert"].data.foreach_set("value", quads.astype(np.int32).ravel())
+    mesh.polygons.add(len(quads))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, quads.size, 4, dtype=np.int32))
+    mesh.update(calc_edges=True)
     mesh.materials.append(material)
     added = bpy.data.objects.new(name, mesh)
     bpy.context.scene.collection.objects.link(added)
@@ -38,9 +45,11 @@ def add_tubes(name: str, strands: Strands, material: bpy.types.Material) -> bpy.
 
 
 def paint(mesh: bpy.types.Mesh, colors: NDArray) -> None:
-    """Give each vertex a linear RGB color."""
+    """Give each vertex a linear RGB or RGBA color."""
     attribute = mesh.color_attributes.new(COLOR_ATTRIBUTE, "BYTE_COLOR", "POINT")
-    attribute.data.foreach_set("color", np.column_stack([colors, np.ones(len(colors))]).astype(np.float32).ravel())
+    rgba = np.ones((len(colors), 4), np.float32)
+    rgba[:, : colors.shape[1]] = colors
+    attribute.data.foreach_set("color", rgba.ravel())
     mesh.color_attributes.active_color = attribute
     mesh.color_attributes.default_color_name = COLOR_ATTRIBUTE
 

@@ -1,0 +1,43 @@
+"""An eyeball that looks along +Z, and its colors in linear RGB."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..geometry import ramp
+
+RINGS, SEGMENTS = 56, 64
+# Around the pupil, halfway out, and near the rim.
+IRISES = {
+    "blue": [(0.11, 0.115, 0.1), (0.1, 0.16, 0.23), (0.055, 0.1, 0.17)],
+    "gray": [(0.13, 0.1, 0.06), (0.125, 0.15, 0.165), (0.075, 0.1, 0.12)],
+    "green": [(0.13, 0.065, 0.02), (0.12, 0.115, 0.05), (0.065, 0.095, 0.065)],
+    "hazel": [(0.09, 0.035, 0.01), (0.12, 0.07, 0.02), (0.07, 0.06, 0.025)],
+    "brown": [(0.04, 0.015, 0.006), (0.075, 0.03, 0.01), (0.05, 0.022, 0.009)],
+    "dark-brown": [(0.016, 0.007, 0.004), (0.028, 0.012, 0.006), (0.02, 0.009, 0.005)],
+}
+PUPIL, RIM = (0.002, 0.002, 0.002), (0.012, 0.016, 0.016)
+WHITES = np.array([(0.6, 0.58, 0.57), (0.68, 0.62, 0.59), (0.58, 0.34, 0.3)])
+# From the eye's axis, as shares of its radius.
+STOPS = (0.155, 0.185, 0.27, 0.365, 0.42, 0.46, 0.7, 1.0)
+
+
+def eyeball() -> tuple[NDArray, NDArray]:
+    """The vertices and quads of a unit sphere whose rings crowd around the iris, where the color changes."""
+    polar, turn = np.meshgrid(
+        np.pi * np.linspace(0.02, 1, RINGS) ** 2, np.linspace(0, 2 * np.pi, SEGMENTS, endpoint=False), indexing="ij"
+    )
+    directions = np.stack([np.sin(polar) * np.cos(turn), np.sin(polar) * np.sin(turn), np.cos(polar)], 2).reshape(-1, 3)
+    grid = np.arange(RINGS * SEGMENTS).reshape(RINGS, SEGMENTS)
+    turned = np.roll(grid, -1, axis=1)
+    return directions, np.stack([grid[:-1], grid[1:], turned[1:], turned[:-1]], axis=2).reshape(-1, 4)
+
+
+def eye_colors(directions: NDArray, iris: str, dullness: float, seed: int) -> NDArray:
+    """(V, 3) for unit vectors from the eye's centre. A dullness of 1 turns the white to ivory."""
+    x, y, z = directions.T
+    from_axis = np.where(z > 0, np.hypot(x, y), 1)
+    rings = np.array([PUPIL, *IRISES[iris], RIM, *WHITES * np.power([0.68, 0.6, 0.5], dullness)])
+    colors = np.column_stack([np.interp(from_axis, STOPS, channel) for channel in rings.T])
+    spokes = np.random.default_rng(seed).uniform(-0.45, 0.45, SEGMENTS)
+    fibres = np.interp(np.arctan2(y, x), np.linspace(-np.pi, np.pi, len(spokes)), spokes)
+    return colors * (1 + fibres * ramp(from_axis, 0.42, 0.35))[:, None]
