@@ -99,6 +99,13 @@ class Head:
         return float(self.vertices[:, 2].max())
 
     @cached_property
+    def in_mouth(self) -> NDArray:
+        """(V,): whether a vertex is of the mouth's lining, which has a corner of the UV map to itself."""
+        lining = np.zeros(len(self.vertices), bool)
+        lining[self.quads[(self.uvs[:, 0, 0] > 0.72) & (self.uvs[:, 0, 1] < 0.142)]] = True
+        return lining
+
+    @cached_property
     def bottom(self) -> float:
         """The level at which the bust is cut."""
         return float(self.vertices[:, 2].min())

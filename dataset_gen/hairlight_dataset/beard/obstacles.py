@@ -1,0 +1,117 @@
+"""What a beard must stay out of: the skin, and the clothes on the chest."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from ..geometry import lengths, ramp
+from ..head.heads import Head
+
+COARSE_CELL, FINE_CELL = 0.006, 0.0015
+CLOTHES = 0.012
+CLEARANCE = 0.0004
+ROUNDS = 3
+
+
+class _Planes:
+    """For each cell of a grid, the tangent plane of the nearest vertex, found when it is first asked for."""
+
+    def __init__(self, tree: KDTree, planes: NDArray, low: NDArray, high: NDArray, cell: float) -> None:
+        self._tree, self._cell, self._low = tree, cell, low.astype(np.float32)
+        self._shape = tuple(np.ceil((high - low) / cell).astype(int))
+        self._planes = planes
+        # 0 is for not yet known, so the pages that no hair touches take no memory.
+        self._owners = np.zeros(np.prod(self._shape), np.int32)
+
+    def measure(self, points: NDArray) -> tuple[NDArray, NDArray]:
+        x, y, z = (
+            ((points[:, axis] - self._low[axis]) / self._cell).astype(np.int32).clip(0, size - 1)
+            for axis, size in enumerate(self._shape)
+        )
+        cells = (x * self._shape[1] + y) * self._shape[2] + z
+        owners = self._owners.take(cells)
+        if not owners.all():
+            new = np.unique(cells[owners == 0])
+            centres = (np.column_stack(np.unravel_index(new, self._shape)) + 0.5) * self._cell + self._low
+            self._owners[new] = self._tree.query(centres)[1] + 1
+            owners = self._owners.take(cells)
+        planes = self._planes.take(owners - 1, axis=0)
+        return np.einsum("ij,ij->i", points, planes[:, :3]) + planes[:, 3], planes[:, :3]
+
+
+class Obstacles:
+    def __init__(self, head: Head) -> None:
+        outer = np.flatnonzero(~head.in_mouth & (head.standard[:, 1] < 0.13) & (head.standard[:, 2] < 0.04))
+        vertices, normals, standard = head.vertices[outer], head.normals[outer], head.standard[outer]
+        clothes = CLOTHES * ramp(standard[:, 2] - 0.55 * standard[:, 1], -0.175, -0.195)
+        planes = np.column_stack([normals, -np.einsum("ij,ij->i", vertices, normals) - clothes]).astype(np.float32)
+        low, high = vertices.min(axis=0) - [0, 0.06, 0], vertices.max(axis=0)
+
+        def grid(cell: float, kept: NDArray | slice) -> _Planes:
+            tree = KDTree(vertices[kept], leafsize=24, balanced_tree=False, compact_nodes=False)
+            return _Planes(tree, planes[kept], low, high, cell)
+
+        # One vertex to a few millimetres is enough for the coarse grid, and far quicker to search from afar.
+        sparse = np.unique(np.floor(vertices / 0.004) @ [1, 1e3, 1e6], return_index=True)[1]
+        self._coarse, self._fine = grid(COARSE_CELL, sparse), grid(FINE_CELL, slice(None))
+
+    def roughly(self, points: NDArray) -> tuple[NDArray, NDArray]:
+        """The height of (N, 3) points over the nearest obstacle, negative inside it, and its normal."""
+        return self._coarse.measure(points)
+
+    def exactly(self, points: NDArray) -> tuple[NDArray, NDArray]:
+        """The same, to a tenth of a millimetre where it is close."""
+        heights, normals = self._coarse.measure(points)
+        near = np.flatnonzero(heights < 0.0035)
+        heights[near], normals[near] = self._fine.measure(points.take(near, axis=0))
+        return heights, normals
+
+    def keep_outside(self, curves: NDArray) -> NDArray:
+        """Moves (S, N, 3) curves out, but for their roots. Gives how many points of each are then clear."""
+        clear = np.full(len(curves), curves.shape[1])
+        unsettled = np.arange(len(curves))
+        for _ in range(ROUNDS):
+            moved = curves[unsettled]
+            is_moved = self._push(moved).any(axis=1)
+            curves[unsettled] = moved
+            unsettled = unsettled[is_moved]
+        # In a fold, the way out of one wall can lead into another: those hairs end before it.
+        stuck = self._push(curves[unsettled])
+        clear[unsettled] = np.where(stuck.any(axis=1), stuck.argmax(axis=1), curves.shape[1])
+        return clear
+
+    def _push(self, curves: NDArray) -> NDArray:
+        """Lifts points that are too low, then the ends of segments that are. Says which points moved much."""
+        count, size, _ = curves.shape
+        points = curves.reshape(-1, 3)
+        is_free = np.tile(np.arange(size) > 0, count)
+        heights, normals = self.exactly(points)
+        wanted = np.minimum(0.2 * lengths(curves - curves[:, :1]).ravel(), CLEARANCE)
+        lifts = np.maximum(wanted - heights, 0) * is_free
+        low = np.flatnonzero(lifts)
+        points[low] += normals[low] * lifts[low, None]
+        is_moved = lifts > wanted / 2
+
+        spans = lengths(points[1:] - points[:-1])
+        risky = np.flatnonzero((heights[:-1] + heights[1:] < 0.7 * spans + 2 * CLEARANCE) & is_free[1:])
+        start, end = points.take(risky, axis=0), points.take(risky + 1, axis=0)
+        before = points.take(risky - is_free[risky], axis=0)
+        after = points.take(risky + 1 + np.roll(is_free, -2)[risky], axis=0)
+        # Renderers draw either the straight segment or a Catmull-Rom spline, which bulges by this much.
+        bulge = (start + end - before - after) / 16
+        heights, normals = self.exactly((start + end) / 2)
+        wanted = (wanted[risky] + wanted[risky + 1]) / 2
+        lifts = wanted - heights - np.minimum(np.einsum("ij,ij->i", bulge, normals), 0)
+        low = np.flatnonzero(lifts > 0)
+        risky, shifts = risky[low], normals[low] * lifts[low, None]
+        points[risky] += shifts * is_free[risky, None]
+        points[risky + 1] += shifts * (2 - is_free[risky, None].astype(np.float32))
+        is_moved[risky + 1] |= lifts[low] > wanted[low] / 2
+        return is_moved.reshape(count, size)
+
+
+@lru_cache(maxsize=2)
+def obstacles_of(head: Head) -> Obstacles:
+    return Obstacles(head)

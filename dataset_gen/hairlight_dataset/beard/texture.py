@@ -1,0 +1,55 @@
+"""What makes combed curves look like hair: tufts, strays and curls."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from ..geometry import across, group_means, ramp, smooth_noise, unit
+from .roots import Roots
+from .styles import BeardStyle
+
+POINTS_PER_TURN = 3.4
+
+
+def find_tufts(roots: Roots, hairs: float) -> NDArray:
+    """Numbers groups of about that many neighbors. None reaches across the middle or out of the moustache."""
+    features = np.column_stack([roots.points, 0.01 * roots.on_lip + 0.004 * roots.sides])
+    leaders = features[: int(len(features) / hairs) + 1]
+    return np.unique(KDTree(leaders).query(features, eps=1)[1], return_inverse=True)[1]
+
+
+def clump(
+    curves: NDArray, tufts: NDArray, freedom: NDArray, grip: float, wander: float, rng: np.random.Generator
+) -> None:
+    """Draws each tuft toward its middle and lets it wander as one, as far as the (S, N) freedom allows."""
+    middles = group_means(curves, tufts)
+    strength = grip * rng.uniform(0.4, 1.3, len(middles))[tufts] * (1 - rng.random(len(tufts)) ** 3)
+    pull = (middles[tufts] - curves) * np.minimum(strength, 0.95).astype(np.float32)[:, None, None]
+    pull = across(pull, unit(np.gradient(middles, axis=1))[tufts])
+    curves += (pull + wander * smooth_noise(rng, len(middles), curves.shape[1], 4)[tufts]) * freedom[..., None]
+
+
+def stray(curves: NDArray, roots: Roots, travelled: NDArray, is_stray: NDArray, rng: np.random.Generator) -> None:
+    """Lets some hairs spring away from the rest."""
+    count = int(is_stray.sum())
+    away = roots.normals[is_stray, None] * rng.uniform(0.1, 0.6, (count, 1, 1))
+    away = away + 0.22 * smooth_noise(rng, count, curves.shape[1], 3)
+    curves[is_stray] += away * (0.028 * np.tanh(travelled[is_stray] / 0.028))[..., None]
+
+
+def wavelength(style: BeardStyle) -> float:
+    """Along the strand's axis, from one turn to the next: from 45 mm when straight to 4.5 mm when coily."""
+    return 0.045 * 0.1**style.curl
+
+
+def curl(
+    curves: NDArray, normals: NDArray, travelled: NDArray, periods: NDArray, phases: NDArray, radii: NDArray
+) -> None:
+    """Winds each curve about itself. A negative period turns the other way."""
+    tangents = unit(np.gradient(curves, axis=1))
+    sideways = unit(np.cross(curves[:, -1] - curves[:, 0], normals))[:, None]
+    outward = np.cross(sideways, tangents)
+    angles = travelled * (2 * np.pi / periods)[:, None] + phases[:, None]
+    size = radii[:, None] * ramp(travelled / radii[:, None], -1, 3)
+    size[:, 0] = 0
+    curves += sideways * (size * np.sin(angles))[..., None] + outward * (size * (np.cos(angles) + 0.4))[..., None]
