@@ -1,0 +1,96 @@
+"""A sample's labels, as the PNG files that docs/datasets.md describes."""
+
+from dataclasses import dataclass, replace
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy.ndimage import gaussian_filter
+
+from hairlight.core.color import to_srgb
+from hairlight.core.grids import halved, sample
+from hairlight.core.polylines import Strokes
+from hairlight.core.strands import Floats
+from hairlight.core.strokes import SPACING_MILLIMETERS, draw_strokes, trace_strokes
+
+from .classes import CLASSES
+from .plate import Plate
+
+DEPTH_STEPS = 10_000  # to a metre
+STROKE_COVER = 0.06  # strokes run where the beard covers at least this share, so stubble has them too
+
+
+@dataclass(frozen=True, eq=False)
+class BeardLayer:
+    alpha: Floats  # (H, W)
+    depth: Floats  # (H, W)
+    orientation: Floats  # (H, W, 2): the mean cosine and sine of twice the angle, with y up
+
+    @classmethod
+    def empty(cls, size: int) -> "BeardLayer":
+        return cls(*np.zeros((2, size, size), np.float32), np.zeros((size, size, 2), np.float32))
+
+
+def to_bytes(linear: Floats) -> NDArray[np.uint8]:
+    return _rounded(to_srgb(linear))
+
+
+def _rounded(shares: Floats) -> NDArray[np.uint8]:
+    return (shares.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+
+
+def png(pixels: NDArray[Any]) -> bytes:
+    file = BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return file.getvalue()
+
+
+class Labels:
+    """Those of one beard on one plate. Its colors share all but the color of the strokes."""
+
+    def __init__(self, plate: Plate, layer: BeardLayer) -> None:
+        mask = _rounded(layer.alpha)
+        is_beard = mask >= 128
+        orientation = np.dstack([_rounded(layer.orientation / 2 + 0.5) * (mask > 0)[..., None], mask])
+        depth = (np.where(is_beard, layer.depth, plate.depth) * DEPTH_STEPS).round().clip(0, 2**16 - 1)
+        self._shared = {
+            "masks": png(mask),
+            "classes": png(np.where(is_beard, np.uint8(CLASSES["beard"]), plate.classes)),
+            "orientation": png(orientation),
+            "depth": png(depth.astype(np.uint16)),
+        }
+        self._alpha, self._strokes = layer.alpha, _guide_strokes(plate, layer) if mask.any() else Strokes.empty()
+
+    def files(self, picture: NDArray[np.uint8]) -> dict[str, bytes]:
+        strokes = self._strokes
+        if len(strokes):
+            # The more of a pixel is hair, the more its color counts.
+            points, _, owners, _ = strokes.samples(0.5)
+            x, y = points.astype(int).clip(0, len(picture) - 1).T
+            weights = self._alpha[y, x] ** 3 + 1e-6
+            sums = np.transpose(
+                [np.bincount(owners, weights * value, len(strokes)) for value in (*picture[y, x].T, 255)]
+            )
+            strokes = replace(strokes, colors=np.c_[(sums[:, :3] / sums[:, 3:]).clip(0, 1), strokes.colors[:, 3]])
+        return self._shared | {"strokes": png(draw_strokes(strokes, picture.shape[1::-1], max(len(picture) / 256, 1)))}
+
+
+def _guide_strokes(plate: Plate, layer: BeardLayer) -> Strokes:
+    """Along the true orientation, and as opaque as the beard is dense."""
+    millimeter = plate.view.focal / float(np.median(layer.depth[layer.alpha > 0])) / 1000
+    spacing = max(SPACING_MILLIMETERS * millimeter, 2)
+    weighted = np.dstack([layer.orientation * np.float32([1, -1]), np.ones_like(layer.alpha)]) * layer.alpha[..., None]
+    smooth = gaussian_filter(weighted, (spacing / 4, spacing / 4, 0))
+
+    def direction(points: Floats) -> Floats:
+        return halved(sample(smooth, points)[..., :2], np.broadcast_to(np.float32([0, 1]), points.shape))
+
+    def cover(points: Floats) -> Floats:
+        return sample(smooth, points)[..., 2:].repeat(4, axis=-1)
+
+    def inside(points: Floats) -> Floats:
+        return cover(points)[..., 0] * (0.5 / STROKE_COVER)
+
+    return trace_strokes(direction, cover, inside, (0, 0, plate.view.width, plate.view.height), spacing)

@@ -1,0 +1,97 @@
+"""The quick engine: Hairlight's renderer draws the beard over the plate, in the plate's light."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from hairlight import api
+from hairlight.capture.drawing import StrandCamera
+from hairlight.capture.geometry import Detail, Hair, Solid
+from hairlight.capture.grooms import Placed, Snapshot
+from hairlight.capture.headless import during_render
+from hairlight.core.color import to_linear, to_srgb
+from hairlight.core.frame import COVERAGE, StrandFrame
+from hairlight.core.look import load_look
+from hairlight.core.strands import Strands
+from hairlight.core.style import Style
+
+from ..beard.pigment import WHITE, HairColor, graying
+from .engine import Engine
+from .labels import BeardLayer, to_bytes
+from .plate import Plate
+from .shadow import beard_shadow
+
+STYLE = replace(Style.of(load_look("chestnut")), light="scene", gloss=0.6)
+# Strands keep their true width, so that the mask says how much skin they really hide.
+TRUE_WIDTH = Detail(np.inf, 0.0, 1.5)
+# The strands' dye is not a color here: each channel marks those that are white at one of these shares of gray.
+GRAY_LEVELS = np.float32([0.15, 0.35, 0.55, 0.8])
+BEHIND = 0.004  # metres beyond which an object of the plate hides the beard
+
+
+class NeuralEngine(Engine):
+    renders_again = False
+
+    def __init__(self, device: str) -> None:
+        self._renderer = api.engine(device)
+        super().__init__("cpu" if self._renderer.device.type == "cpu" else device)
+
+    def dress(self, plate: Plate, strands: Strands) -> None:
+        self._frame, self._layer = _draw(plate, strands), BeardLayer.empty(plate.view.width)
+        self._shadow = beard_shadow(plate, strands)
+        if not (frame := self._frame):
+            return
+        assert frame.depth is not None and frame.orientation is not None
+        part = frame.box.slices
+        others = (kind for kind in plate.covers if kind != "skin")
+        hidden = sum(plate.covers[kind][part] * (frame.depth > plate.depths[kind][part] + BEHIND) for kind in others)
+        self._layer.alpha[part] = frame.pixels[..., COVERAGE] / 255 * np.clip(1 - hidden, 0, 1)
+        self._layer.depth[part] = frame.depth
+        self._layer.orientation[part] = frame.orientation[..., :2] / 127.5 - 1
+
+    def paint(self, plate: Plate, clean: NDArray[np.uint8], color: HairColor) -> tuple[NDArray[np.uint8], BeardLayer]:
+        # Pale hair passes on much of the light that it catches.
+        passed = np.sqrt(color.mixed_albedo).astype(np.float32)
+        shaded = self._shadow < 0.998
+        linear = plate.color.copy()
+        linear[shaded] *= self._shadow[shaded, None] ** (1 - passed)
+        if self._frame:
+            part = self._frame.box.slices
+            linear[part] += (self._hair(self._frame, color) - linear[part]) * self._layer.alpha[part][..., None]
+        picture, changed = clean.copy(), shaded | (self._layer.alpha > 0)
+        picture[changed] = to_bytes(linear[changed])
+        return picture, self._layer
+
+    def _hair(self, frame: StrandFrame, color: HairColor) -> NDArray[np.float32]:
+        """Linear RGB."""
+        assert frame.dye is not None
+        dye = None
+        if color.gray:
+            weights = [np.interp(color.gray, [0, *GRAY_LEVELS, 1], row) for row in np.eye(6)[1:]]
+            white = frame.dye @ np.float32(weights[:-1]) + 255 * weights[-1]
+            dye = (white[..., None] * np.r_[to_srgb(WHITE.albedo), 1]).astype(np.uint8)
+        style = replace(STYLE, swatch=(*to_srgb(color.albedo).tolist(), 1))
+        pixels = self._renderer.render([(replace(frame, dye=dye), style)])[1]
+        return to_linear(np.arange(256, dtype=np.float32) / 255)[pixels[..., :3]]
+
+
+def _draw(plate: Plate, strands: Strands) -> StrandFrame | None:
+    """None if the head hides all of the beard."""
+    marks = np.repeat(graying(strands)[:, None] < GRAY_LEVELS, strands.counts, axis=0).astype(np.float32)
+    head = Solid(plate.head.vertices, plate.head.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+
+    def draw(_: bpy.types.Depsgraph) -> StrandFrame | None:
+        hair = Placed(Hair(replace(strands, dyes=marks)), np.eye(4), 0)
+        snapshot = Snapshot([(hair, STYLE)], [Placed(Solid(head.vertices, head.triangles), np.eye(4), 1)], plate.lights)
+        frames = StrandCamera().capture(snapshot, plate.view, TRUE_WIDTH, ["depth", "orientation"])
+        return frames[0][1] if frames else None
+
+    # Only its GPU context is wanted, so the scene is an empty one, which takes no time to evaluate.
+    empty = bpy.data.scenes.new("Empty")
+    empty.camera, empty.render.resolution_percentage = bpy.context.scene.camera, 1
+    try:
+        return during_render(empty, draw)
+    finally:
+        bpy.data.scenes.remove(empty)
