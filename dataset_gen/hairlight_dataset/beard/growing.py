@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline
 
 from hairlight.core.strands import Strands, concatenate
 
-from ..geometry import lengths, ramp, sample_curves
+from ..geometry import group_means, lengths, ramp, sample_curves, unit
 from ..head.heads import Head
 from ..head.landmarks import landmarks
 from .combing import comb
@@ -20,7 +20,7 @@ from .texture import POINTS_PER_TURN, clump, curl, find_tufts, stray, wavelength
 
 __all__ = ["grow_beard", "root_density"]
 
-RADIUS = 0.000058
+RADIUS = 0.000068
 # Strands bend most at the root, so their points are closer there.
 SPACING_POWER = 1.3
 # Each strand gets the fewest of these points that can show its shape.
@@ -38,8 +38,8 @@ def grow_beard(head: Head, style: BeardStyle, seed: int, length: float = 1.0) ->
     is_waxed = roots.on_lip & bool(style.wax)
     is_stray = rng.random(count) < 0.07 * style.strays * (1 - 0.7 * roots.on_lip)
     thinning = 1 - (0.6 - 0.3 * style.crispness) * rng.random(count, np.float32) ** 2
-    radii = RADIUS * rng.uniform(0.75, 1.25, count) * (0.65 + 0.35 * roots.cover)
-    tufts, locks = find_tufts(roots, 14 * style.density + 1), find_tufts(roots, 110 * style.density + 1)
+    radii = RADIUS * rng.uniform(0.7, 1.3, count) * (0.75 + 0.25 * roots.cover)
+    tufts, locks = find_tufts(roots, 22 * style.density + 1), find_tufts(roots, 130 * style.density + 1)
     periods, phases, curl_sizes = _draw_curls(style, tufts, rng)
 
     full_length = length * roots.lengths * (0.4 + 0.6 * roots.cover)
@@ -49,13 +49,14 @@ def grow_beard(head: Head, style: BeardStyle, seed: int, length: float = 1.0) ->
     curves = comb(obstacles, style, roots, travelled, rng)
     drop = 0.8 * longest
     gather(curves, style, roots, marks, drop)
-    freedom = ramp(travelled / full_length[:, None], -0.2, 1.1) * np.minimum(travelled / 0.01, 1)
-    clump(curves, tufts, freedom, 1.1 * style.clumping, 0.0012 * style.clumping, rng)
-    freedom *= np.minimum(travelled / 0.035, 1)
-    clump(curves, locks, freedom, 0.9 * style.clumping, 0.0045 * style.clumping, rng)
+    freedom = np.minimum(travelled / 0.012, 1)
+    unruliness = style.clumping * (0.5 + style.curl + style.strays)
+    clump(curves, tufts, freedom, 1.5 * style.clumping, 0.0022 * unruliness, rng)
+    freedom *= ramp(travelled / full_length[:, None], -0.3, 1) * np.minimum(travelled / 0.035, 1)
+    clump(curves, locks, freedom, style.clumping, 0.005 * unruliness, rng)
     if style.wax:
         curves[is_waxed] = wax(style, roots, marks, length, size, rng)
-    stray(curves, roots, travelled, is_stray, rng)
+    stray(curves, style, roots, travelled, is_stray, rng)
     reach = cut(curves, style, roots, marks, drop, rng)
     reach = np.minimum(reach, np.where(is_stray | is_waxed, 1, thinning))
 
@@ -67,6 +68,10 @@ def grow_beard(head: Head, style: BeardStyle, seed: int, length: float = 1.0) ->
     # Curls too fine for the most points that a strand may have are let out.
     periods = np.copysign(np.maximum(np.abs(periods), 0.85 * POINTS_PER_TURN * grown / (sizes - 1)), periods)
     curl_radii = np.minimum(np.abs(periods) * curl_sizes, 0.3 * grown * style.curl + 1e-6) * np.where(is_waxed, 0.1, 1)
+
+    # Hairs that start further down a tuft join its curl later.
+    headings = unit(curves[:, -1] - curves[:, 0])
+    phases += 2 * np.pi / periods * np.sum((roots.points - group_means(roots.points, tufts)[tufts]) * headings, axis=1)
 
     parts, members = [], []
     for size in np.unique(sizes):
@@ -86,7 +91,7 @@ def _draw_curls(style: BeardStyle, tufts: NDArray, rng: np.random.Generator) -> 
     leaders = np.where(rng.random(count) < 0.15 + 0.85 * style.clumping, tufts, np.arange(count))
     periods = (wavelength(style) * rng.lognormal(0, 0.25, count) * rng.choice([-1, 1], count))[leaders]
     phases = rng.uniform(0, 2 * np.pi, count)[leaders] + rng.normal(0, 0.4, count)
-    return periods, phases, (0.008 + 0.25 * style.curl**1.4) * rng.uniform(0.5, 1.4, count)
+    return periods, phases, (0.008 + 0.26 * style.curl**1.25) * rng.uniform(0.5, 1.4, count)
 
 
 def _refined(curves: NDArray) -> NDArray:

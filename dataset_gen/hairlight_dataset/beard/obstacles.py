@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from ..geometry import lengths, ramp
+from ..head.clothes import COLLARS, over_neckline
 from ..head.heads import Head
 
 COARSE_CELL, FINE_CELL = 0.006, 0.0015
-CLOTHES = 0.012
+CLOTHES = 0.009
 CLEARANCE = 0.0004
 ROUNDS = 3
 
@@ -45,7 +46,7 @@ class Obstacles:
     def __init__(self, head: Head) -> None:
         outer = np.flatnonzero(~head.in_mouth & (head.standard[:, 1] < 0.13) & (head.standard[:, 2] < 0.04))
         vertices, normals, standard = head.vertices[outer], head.normals[outer], head.standard[outer]
-        clothes = CLOTHES * ramp(standard[:, 2] - 0.55 * standard[:, 1], -0.175, -0.195)
+        clothes = CLOTHES * ramp(np.min([over_neckline(standard, cut) for cut in COLLARS], axis=0), 0.025, 0.003)
         planes = np.column_stack([normals, -np.einsum("ij,ij->i", vertices, normals) - clothes]).astype(np.float32)
         low, high = vertices.min(axis=0) - [0, 0.06, 0], vertices.max(axis=0)
 

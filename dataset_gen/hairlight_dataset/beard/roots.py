@@ -11,7 +11,7 @@ from ..scalp.hairline import scalp_depth
 from .regions import CHART_CENTRE, REGIONS, chart, spot
 from .styles import BEARDS, BeardStyle
 
-HAIRS_PER_SQUARE_METRE = 900_000
+HAIRS_PER_SQUARE_METRE = 1_000_000
 # Lengths ease from one region to the next over this many degrees.
 LENGTH_BLEND = 7
 
@@ -41,7 +41,9 @@ def root_density(head: Head, style: BeardStyle) -> NDArray:
 def scatter_roots(head: Head, style: BeardStyle, rng: np.random.Generator) -> Roots:
     zone = _zone(head)
     cover, stubble, length = _growth(head, style, zone)
-    density = (cover + stubble) * _vigor(chart(head.standard[zone]), style)
+    places = chart(head.standard[zone])
+    # No hair from above covers the top of a moustache, so it needs more of its own.
+    density = (cover * (1 + 0.7 * spot(places, (5, 11), (18, 10))) + stubble) * _vigor(places, style)
     numbers = np.full(len(head.vertices), -1)
     numbers[zone] = np.arange(len(zone))
     quads = numbers[head.quads]
@@ -84,23 +86,30 @@ def _zone(head: Head) -> NDArray:
 def _growth(head: Head, style: BeardStyle, zone: NDArray) -> tuple[NDArray, NDArray, NDArray]:
     """For some vertices: how much the style covers them, how much stubble does, and the style's length."""
     places = chart(head.standard[zone])
-    cover, weights, length = np.zeros((3, len(zone)), np.float32)
+    cover, outliers, weights, length = np.zeros((4, len(zone)), np.float32)
     for name, millimetres in style.lengths:
         depth = REGIONS[name].depth(places)
         fade = REGIONS[name].fade / 2
         # A razor takes away what strays outside the line. Inside, regions must still overlap.
         cover += ramp(depth, -fade, fade) + style.crispness * ramp(depth, -0.3 * fade, 0.3 * fade)
+        outliers = np.maximum(outliers, 0.13 * ramp(depth, -2 - 2 * fade, 0))
         weight = ramp(depth, -LENGTH_BLEND, LENGTH_BLEND) ** 2 + 1e-9
         weights += weight
         length += weight * millimetres
-    cover = np.clip((cover - 0.35 * style.crispness) / (1 + 0.2 * style.crispness), 0, 1)
-    below_scalp = ramp(scalp_depth(head, head.vertices[zone]), 0.009, 0.002)
+    cover = np.clip((np.maximum(cover, outliers) - 0.35 * style.crispness) / (1 + 0.2 * style.crispness), 0, 1)
     stubble = _growth(head, BEARDS["stubble"], zone)[0] * (1 - cover) if style.stubble else np.zeros_like(cover)
-    return cover * below_scalp, stubble, length / weights
+    return cover * _below_scalp(head, zone), stubble, length / weights
+
+
+def _below_scalp(head: Head, zone: NDArray) -> NDArray:
+    """Sideburns thin out as the scalp's hair thickens over them."""
+    points = head.vertices[zone]
+    hairline = points[scalp_depth(head, points) > 0, 2].min(initial=0)
+    return ramp(points[:, 2], hairline + 0.018, hairline + 0.004)
 
 
 def _vigor(places: NDArray, style: BeardStyle) -> NDArray:
-    """Every beard is thickest around the mouth. A weak one fails first on the cheeks and at the mouth's corners."""
+    """Every beard is thickest by the mouth and ears. A weak one fails first on the cheeks and at the corners."""
     weak = spot(places, (45, 20), (22, 17)) + spot(places, (22, 25), (6, 7)) + 0.6 * spot(places, (0, 11), (2, 6))
-    thick = np.maximum(spot(places, (0, 12), (24, 12)), spot(places, (0, 40), (30, 16)))
+    thick = np.minimum(spot(places, (0, 25), (30, 32)) + spot(places, (85, -10), (12, 28)), 1)
     return (0.62 + 0.38 * thick) * (1 - style.patchiness * np.minimum(weak, 0.9))

@@ -26,11 +26,17 @@ def clump(
     strength = grip * rng.uniform(0.4, 1.3, len(middles))[tufts] * (1 - rng.random(len(tufts)) ** 3)
     pull = (middles[tufts] - curves) * np.minimum(strength, 0.95).astype(np.float32)[:, None, None]
     pull = across(pull, unit(np.gradient(middles, axis=1))[tufts])
-    curves += (pull + wander * smooth_noise(rng, len(middles), curves.shape[1], 4)[tufts]) * freedom[..., None]
+    drift = wander * smooth_noise(rng, len(middles), curves.shape[1], curves.shape[1] // 2 + 1)
+    curves += (pull + drift[tufts]) * freedom[..., None]
 
 
-def stray(curves: NDArray, roots: Roots, travelled: NDArray, is_stray: NDArray, rng: np.random.Generator) -> None:
-    """Lets some hairs spring away from the rest."""
+def stray(
+    curves: NDArray, style: BeardStyle, roots: Roots, travelled: NDArray, is_stray: NDArray, rng: np.random.Generator
+) -> None:
+    """Bends every wiry hair its own way, most only a little, and lets some spring away from the rest."""
+    wiriness = (0.25 + style.curl + style.strays) * rng.random(len(curves), np.float32) ** 3
+    bends = wiriness[:, None] * 0.0028 * np.tanh(travelled / 0.02) * np.where(roots.on_lip, 0.5, 1)[:, None]
+    curves += smooth_noise(rng, len(curves), curves.shape[1], curves.shape[1] * 2 // 3) * bends[..., None]
     count = int(is_stray.sum())
     away = roots.normals[is_stray, None] * rng.uniform(0.1, 0.6, (count, 1, 1))
     away = away + 0.22 * smooth_noise(rng, count, curves.shape[1], 3)

@@ -27,9 +27,9 @@ def hair_material(name: str, color: HairColor) -> bpy.types.Material:
     melanin.inputs["To Max"].default_value = WHITE.melanin
     shader.parametrization = "MELANIN"
     for socket, value in (
-        ("Roughness", 0.38),
+        ("Roughness", 0.3),
         ("Radial Roughness", 0.6),
-        ("Random Color", 0.3),
+        ("Random Color", 0.6),
         ("Random Roughness", 0.3),
     ):
         shader.inputs[socket].default_value = value
