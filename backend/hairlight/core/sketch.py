@@ -6,6 +6,7 @@ Places are (x, y) in pixels of the upright photo, with y down; the first pixel's
 import base64
 import json
 import math
+import re
 import zlib
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -61,6 +62,12 @@ class Anchor:
         """In pixels."""
         return self.width / FACE_MILLIMETERS
 
+    def upright(self, points: Floats) -> tuple[Floats, Floats]:
+        """How far (..., 2) points lie to the right of the mouth and below it, in the face's widths and directions."""
+        cosine, sine = math.cos(self.roll), math.sin(self.roll)
+        right, down = (points[..., 0] - self.x) / self.width, (points[..., 1] - self.y) / self.width
+        return cosine * right + sine * down, cosine * down - sine * right
+
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
@@ -110,6 +117,12 @@ class Sketch:
         cells = self.cells or bytes(math.prod(self.mask_shape))
         return np.frombuffer(cells, np.uint8).reshape(self.mask_shape)
 
+    def require_size(self, size: tuple[int, ...]) -> None:
+        if tuple(size) != self.size:
+            raise HairlightError(
+                f"The sketch is for a photo of {_named(self.size)} pixels, but this one is {_named(size)}."
+            )
+
     def mask_at(self, points: Floats) -> Floats:
         """In 0..1, at (..., 2) points."""
         return sample(self.mask, np.asarray(points) / self.step) / np.float32(255)
@@ -120,8 +133,9 @@ class Sketch:
             mask = (np.nan_to_num(mask.astype(np.float32)).clip(0, 1) * 255).round().astype(np.uint8)
         if mask.shape != self.mask_shape:
             if mask.shape != self.size[::-1]:
-                sizes = (" x ".join(map(str, size)) for size in (mask.shape[::-1], self.size))
-                raise HairlightError("The mask is {} pixels, but the photo is {}.".format(*sizes))
+                raise HairlightError(
+                    f"The mask is {_named(mask.shape[::-1])} pixels, but the photo is {_named(self.size)}."
+                )
             (rows, columns), step = self.mask_shape, self.step
             mask = np.pad(mask, [(0, -side % step) for side in mask.shape], "edge")
             mask = mask.reshape(rows, step, columns, step).mean((1, 3), np.float32).round().astype(np.uint8)
@@ -173,6 +187,18 @@ class Sketch:
 
 def load_sketch(path: Path | str) -> Sketch:
     return Sketch.from_json(read_file(Path(path), MAX_BYTES), str(path))
+
+
+def parse_color(text: str) -> Color:
+    match = re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text.strip().lower())
+    if not match:
+        raise HairlightError(f"{text!r} is not a color such as '#3d2b1f'.")
+    red, green, blue = bytes.fromhex("".join(digit * (6 // len(match[1])) for digit in match[1]))
+    return red / 255, green / 255, blue / 255
+
+
+def _named(size: tuple[int, ...]) -> str:
+    return " x ".join(map(str, size))
 
 
 def _packed(data: bytes) -> str:

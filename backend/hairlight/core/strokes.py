@@ -26,8 +26,7 @@ TRACED_STEPS = 5  # each way from a stroke's middle
 def natural_direction(anchor: Anchor, kind: str, points: Floats) -> Floats:
     """A beard parts under the nose and gathers toward the chin; scalp hair falls from a side parting."""
     cosine, sine = math.cos(anchor.roll), math.sin(anchor.roll)
-    right, down = (points[..., 0] - anchor.x) / anchor.width, (points[..., 1] - anchor.y) / anchor.width
-    x, y = cosine * right + sine * down, cosine * down - sine * right
+    x, y = anchor.upright(points)
     if kind == "scalp":
         x = x + 0.12
         sideways = 3.5 * x / np.sqrt(x * x + 0.002) / (1 + (np.maximum(y + 1.15, 0) / 0.3) ** 2) ** 2 + 0.08 * x
@@ -51,20 +50,19 @@ class Fields:
         weighted = np.hstack(values) * spans[:, None] / self.cell
         self.origin, self.grid = _gathered(points[near].astype(float) / self.cell, weighted[near], owners[near])
 
-    def direction(self, points: Floats) -> Floats:
-        """Unit vectors from root to tip."""
-        values = self._at(points)
+    def at(self, points: Floats) -> tuple[Floats, Floats]:
+        """Unit vectors from root to tip, and sRGB with alpha."""
+        values = sample(self.grid, np.asarray(points, float) / self.cell, self.origin)
         natural = natural_direction(self.sketch.anchor, self.sketch.kind, np.asarray(points))
         drawn, share = halved(values[..., :2], values[..., 2:4] + 1e-3 * natural), values[..., 8:].clip(0, 1)
-        return unit(share * drawn + (1 - share) * np.where(share > 0, aligned(natural, drawn), natural))
+        direction = unit(share * drawn + (1 - share) * np.where(share > 0, aligned(natural, drawn), natural))
+        return direction, (values[..., 4:8] + (1 - share) * np.array([*self.sketch.color, 1], np.float32)).clip(0, 1)
+
+    def direction(self, points: Floats) -> Floats:
+        return self.at(points)[0]
 
     def color(self, points: Floats) -> Floats:
-        """sRGB and alpha."""
-        values = self._at(points)
-        return (values[..., 4:8] + (1 - values[..., 8:]) * np.array([*self.sketch.color, 1], np.float32)).clip(0, 1)
-
-    def _at(self, points: Floats) -> Floats:
-        return sample(self.grid, np.asarray(points, float) / self.cell, self.origin)
+        return self.at(points)[1]
 
 
 def _gathered(points: NDArray[Any], values: NDArray[Any], owners: NDArray[Any]) -> tuple[tuple[int, int], Floats]:

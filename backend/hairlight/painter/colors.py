@@ -1,0 +1,82 @@
+"""The color of the hair that a photo shows."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ..core.errors import HairlightError
+from ..core.sketch import BROWN, Anchor, Color
+from ..core.strands import Floats
+from ..faces.finding import Face
+from ..photos import Photo
+from ..segmenter.pipeline import Segmenter
+from .setting import WEIGHTS, Setting
+
+LEAST_BEARD = 0.4  # of the jaw
+
+
+def reference_color(photo: Photo, face: Face | None, kind: str, device: torch.device) -> Color:
+    """Of the beard, if one is wanted and the photo has one, or else of the scalp's hair."""
+    beard = _beard_color(photo, face.anchor) if face and kind == "beard" else None
+    return _as_color(_scalp_color(photo, device) if beard is None else beard)
+
+
+def own_color(photo: Photo, face: Face | None, kind: str, device: torch.device) -> Color:
+    """What would grow on this person: a beard lies between the scalp's hair and the brows."""
+    if face is None:
+        return BROWN
+    if kind == "beard" and (beard := _beard_color(photo, face.anchor)) is not None:
+        return _as_color(beard)
+    around = np.stack(np.meshgrid(*[np.linspace(-0.02, 0.02, 9) * face.width] * 2), -1).reshape(-1, 1, 2)
+    brows = _mean_between(_pixels(photo, face.brows + around), 0.02, 0.15)
+    brows = 0.9 * (0.65 * brows + 0.35 * brows @ WEIGHTS)  # without the skin between them
+    try:
+        scalp = _scalp_color(photo, device, face.anchor)
+    except HairlightError:
+        return _as_color(brows)
+    return _as_color(scalp if kind == "scalp" else scalp**0.65 * brows**0.35)
+
+
+def _beard_color(photo: Photo, anchor: Anchor) -> Floats | None:
+    x, y = np.meshgrid(np.linspace(-0.3, 0.3, 90), np.linspace(0.17, 0.32, 24))
+    turned = (x + 1j * (y - 1.6 * x * x)) * np.exp(1j * anchor.roll) * anchor.width
+    points = np.stack([turned.real + anchor.x, turned.imag + anchor.y], -1).reshape(-1, 2)
+    is_hair = Setting.of(photo.rgb, anchor).at(points)[:, -1] > 0.7
+    return _mean_between(_pixels(photo, points[is_hair]), 0.1, 0.7) if is_hair.mean() > LEAST_BEARD else None
+
+
+def _scalp_color(photo: Photo, device: torch.device, anchor: Anchor | None = None) -> Floats:
+    """Of the hair around one face, or else of the main subject's."""
+    if anchor:
+        left, top = (max(round(middle - 1.5 * anchor.width), 0) for middle in (anchor.x, anchor.y - anchor.width / 3))
+        around = np.s_[top : round(anchor.y + anchor.width), left : round(anchor.x + 1.5 * anchor.width)]
+        photo = Photo(photo.rgb[around], None if photo.alpha is None else photo.alpha[around], photo.name)
+    region = _segmenter(device).find_hair(photo)
+    left, top, right, bottom = region.box
+    stride = max((right - left) // 256, 1)
+    mask = cv2.blur(np.asarray(region.mask)[::stride, ::stride], (5, 5))
+    return _mean_between(photo.rgb[top:bottom:stride, left:right:stride][mask >= 0.8 * mask.max()], 0.15, 0.9)
+
+
+@cache
+def _segmenter(device: torch.device) -> Segmenter:
+    return Segmenter(device)
+
+
+def _pixels(photo: Photo, points: NDArray) -> NDArray[np.uint8]:
+    x, y = points.reshape(-1, 2).astype(int).clip(0, np.subtract(photo.rgb.shape[1::-1], 1)).T
+    return photo.rgb[y, x]
+
+
+def _mean_between(pixels: NDArray[np.uint8], darkest: float, lightest: float) -> Floats:
+    """Of the pixels between two ranks."""
+    ranked = pixels[np.argsort(pixels @ WEIGHTS, kind="stable")]
+    return ranked[int(darkest * len(ranked)) : int(lightest * len(ranked)) + 1].mean(0) / 255
+
+
+def _as_color(values: Floats) -> Color:
+    red, green, blue = (round(255 * float(value)) / 255 for value in values)
+    return red, green, blue

@@ -1,0 +1,112 @@
+"""The draft: hairs drawn one over another, finer than the photo's pixels, on an undercoat and their own shadow."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.grids import sample
+from ..core.strands import Floats
+from ..core.view import Box
+from .habit import DRAWN_DEPTH, Habit
+from .locks import grow
+from .maps import ALLOWED, COLOR, DEPTH, FACING, LIGHT, SHADOW, Maps
+from .setting import WEIGHTS, Setting
+from .shading import WHITE_HAIR, exposed, form_light, segment_colors
+from .windows import blur_reach, blurred, centers, coarser, enlarged, grown, part, ramp, scaled, shrunk
+
+DOTS_AT_ONCE = 200_000  # what the processor's cache holds
+CONTACT_MILLIMETERS = 0.7
+SHADOW_COLOR = np.array([0.07, 0.025, 0.015], np.float32)
+
+
+def draw(maps: Maps, habit: Habit, setting: Setting, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """For a box of drawn pixels: the draft as premultiplied RGBA, and how much of each pixel the hairs cover."""
+    softness, contact = _blurs(habit, setting)
+    small = grown(coarser(box, habit.shrink), blur_margin(habit, setting))
+    window = scaled(small, habit.shrink)
+    # In bytes, OpenCV's filters give the same values wherever the window is cut.
+    hair = blurred(shrunk(_dots(maps, habit, setting, window), habit.dots), softness)
+    cover = cv2.extractChannel(hair, 3)
+    near = blurred(shrunk(cover, habit.shrink), contact) / np.float32(255)
+    under = enlarged((_underlay(maps, habit, setting, small, near) * 255 + 0.5).astype(np.uint8), habit.shrink)
+    draft = cv2.add(hair, cv2.multiply(under, cv2.merge([255 - cover] * 4), scale=1 / 255))
+    return part(draft, window, box), part(cover, window, box)
+
+
+def blur_margin(habit: Habit, setting: Setting) -> int:
+    """How far the draft's blurs reach, in the networks' pixels."""
+    softness, contact = _blurs(habit, setting)
+    return blur_reach(contact) + blur_reach(softness) // habit.shrink + 2
+
+
+def _blurs(habit: Habit, setting: Setting) -> tuple[float, float]:
+    """The lens's, in drawn pixels, and that of the hair's shadow on the skin, in the networks'."""
+    softness = math.sqrt(max((setting.softness / habit.zoom) ** 2 * 0.55 - 0.3, 0))
+    return softness, CONTACT_MILLIMETERS * habit.millimeter / habit.zoom / habit.shrink
+
+
+def _dots(maps: Maps, habit: Habit, setting: Setting, window: Box) -> NDArray[np.uint8]:
+    """Premultiplied RGBA."""
+    hairs, frame = grow(maps, habit, scaled(window, habit.zoom)), scaled(window, habit.dots)
+    scale = np.float32(habit.millimeter / habit.zoom * habit.dots)
+    # Whole sixteenths of a dot, which lose nothing when the window moves.
+    x, y = (
+        (16 * scale * values).astype(np.int32) - 16 * start
+        for values, start in ((hairs.x, frame.left), (hairs.y, frame.top))
+    )
+    pitch = math.ceil(1.25 * habit.length / habit.segments * scale * (1 + 0.35 * habit.curl))
+    margin = 2 * pitch + habit.thickness + 1
+    seen = hairs.shown.copy()
+    for values, side in ((x, frame.width), (y, frame.height)):
+        seen &= (np.maximum(values[1:], values[:-1]) > -16 * habit.thickness) & (
+            np.minimum(values[1:], values[:-1]) < 16 * side
+        )
+        seen &= np.abs(values[1:] - values[:-1]) < 32 * pitch
+    # Hair by hair, so that ties in height fall the same way in any window.
+    hair, segment = np.nonzero(seen.T)
+    chosen = segment * x.shape[1] + hair
+    chosen = chosen[np.argsort((hairs.height.take(chosen) * 24 + 128).clip(0, 255).astype(np.uint8), kind="stable")]
+    starts = np.stack([x.take(chosen), y.take(chosen)])
+    steps = np.stack([x[1:].take(chosen), y[1:].take(chosen)]) - starts
+    colors = segment_colors(hairs, chosen, steps.astype(np.float32), maps, habit, setting)
+    along = hairs.along.take(chosen)
+    opacity = 255 * (1 - 0.5 * habit.bulk * ramp(along, 0.6, 1.05))
+    packed = np.ascontiguousarray(np.vstack([colors * opacity, opacity[None]]).T + 0.5, np.uint8).view(np.uint32)
+
+    width = frame.width + 2 * margin
+    canvas = np.zeros((frame.height + 2 * margin) * width, np.uint32)
+    fractions, chunk = np.arange(pitch, dtype=np.int32) * 256 // pitch, max(DOTS_AT_ONCE // pitch, 1)
+    starts = (starts + 16 * margin) * 256
+    sideways = np.where(np.abs(steps[0]) > np.abs(steps[1]), width, 1).astype(np.int32)
+    for first in range(0, len(chosen), chunk):
+        some = slice(first, first + chunk)
+        column, row = (starts[:, some, None] + steps[:, some, None] * fractions) >> 12
+        places = row * width + column
+        if habit.thickness > 1:
+            places = np.hstack([places + sideways[some, None] * offset for offset in range(habit.thickness)])
+        canvas[places] = packed[some]
+    return canvas.view(np.uint8).reshape(-1, width, 4)[margin:-margin, margin:-margin]
+
+
+def _underlay(maps: Maps, habit: Habit, setting: Setting, box: Box, cover: Floats) -> Floats:
+    """The hair too deep to draw, over the shadow on the skin."""
+    points = centers(box) * np.float32(habit.zoom * habit.shrink / habit.cell)
+    values = np.moveaxis(sample(maps.values, points, maps.box[:2]), 2, 0)
+    color = values[COLOR] + habit.gray * (WHITE_HAIR[..., None] - values[COLOR])
+    lightness = WEIGHTS[0] * color[0] + WEIGHTS[1] * color[1] + WEIGHTS[2] * color[2]
+    deep = exposed(
+        color * values[LIGHT] * form_light(values[FACING], habit, setting) * (0.42 + 0.25 * lightness), setting
+    )
+    coat = 1 - np.exp(-ramp(values[DEPTH], 0.4 * DRAWN_DEPTH, 2 * DRAWN_DEPTH) * values[DEPTH] * cover)
+    # Dark roots show through the skin, and give stubble its gray.
+    roots = 0.2 * ramp(values[DEPTH], 0, 0.3) * (1 - lightness) * (1 - habit.bulk)
+    shadow = 1 - (1 - cover * (0.5 - 0.3 * lightness)) * (1 - values[SHADOW] * (1 - 0.4 * lightness))
+    shadow, roots = shadow * (1 - coat), roots * (1 - coat) * (1 - shadow)
+    rgb = (
+        deep * coat
+        + SHADOW_COLOR[:, None, None] * shadow
+        + np.float32([0.1, 0.14, 0.17])[:, None, None] * roots * lightness
+    )
+    return cv2.merge([*rgb, coat + shadow + roots]) * values[ALLOWED][..., None]

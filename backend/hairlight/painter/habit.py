@@ -1,0 +1,83 @@
+"""The sizes that follow from a sketch's settings: of the lattices that it is painted on, and of its locks and hairs."""
+
+import math
+from dataclasses import dataclass
+
+from ..core.sketch import Sketch
+
+NETWORK_FACE = 260  # pixels across the faces that the networks know
+SHARPEST_FACE = 1800  # a wider face is drawn at a half or a quarter of its size
+HAIR_MILLIMETERS = 0.12
+DRAWN_DEPTH = 2.0  # hairs over a point at most; an undercoat stands for those beneath
+FULL_DEPTH = 5.0
+
+
+@dataclass(frozen=True)
+class Habit:
+    """Lengths are in millimeters."""
+
+    millimeter: float  # in the photo's pixels
+    zoom: int  # the photo's pixels across a drawn pixel
+    shrink: int  # drawn pixels across a pixel of the networks
+    dots: int  # across a drawn pixel
+    thickness: int  # of a hair, in dots
+    cell: int  # the photo's pixels across a cell of the maps
+    is_scalp: bool
+    seed: int
+    curl: float
+    gray: float
+    length: float  # as much of a hair as is drawn: of a longer one, no more than this is seen at a stretch
+    bulk: float  # from 0 for hair that lies on the skin to 1 for a mass with a form of its own
+    depth: float  # hairs over a point where the mask is full
+    fringe: float  # how far from the mask hair and its shadow may lie
+
+    @classmethod
+    def of(cls, sketch: Sketch) -> "Habit":
+        millimeter, is_scalp = sketch.anchor.millimeter, sketch.kind == "scalp"
+        width = min(sketch.anchor.width, 2 * max(sketch.size))
+        zoom = 2 ** max(math.ceil(math.log2(width / SHARPEST_FACE)), 0)
+        drawn = millimeter / zoom
+        dots = min(max(round(5.5 / drawn), 2), 4)
+        return cls(
+            millimeter=millimeter,
+            zoom=zoom,
+            shrink=2 ** max(round(math.log2(width / zoom / NETWORK_FACE)), 0),
+            dots=dots,
+            thickness=min(max(round(HAIR_MILLIMETERS * drawn * dots), 1), 4),
+            cell=sketch.step * max(round(millimeter / sketch.step), 1),
+            is_scalp=is_scalp,
+            seed=sketch.seed,
+            curl=sketch.curl,
+            gray=sketch.gray,
+            length=min(sketch.length, (60 if is_scalp else 34) * (1 - 0.7 * sketch.curl)),
+            bulk=sketch.length**2 / (sketch.length**2 + 150),
+            depth=min((0.6 if is_scalp else 0.27) * sketch.length, FULL_DEPTH) * sketch.density**1.5,
+            fringe=min(10.0, 0.05 * max(sketch.size) / millimeter),
+        )
+
+    @property
+    def lock_spacing(self) -> float:
+        return min(1.0 + 0.13 * self.length, 5.0)
+
+    @property
+    def segments(self) -> int:
+        return max(round(self.length / (2.8 - 2.0 * self.curl)), 2)
+
+    @property
+    def wavelength(self) -> float:
+        return (60 if self.is_scalp else 30) * (0.1 if self.is_scalp else 0.17) ** self.curl
+
+    @property
+    def stray(self) -> float:
+        """How far a hair may leave the line of its lock."""
+        return 1.3 * self.lock_spacing + min(0.5 * self.length, 4.0)
+
+    @property
+    def reach(self) -> float:
+        """How far a hair may lie from the middle of its lock."""
+        return 0.62 * self.length + 1.42 * self.stray + 1
+
+    @property
+    def influence(self) -> float:
+        """How far from a cell of the maps a hair may lie that depends on it."""
+        return self.reach + 0.62 * self.length

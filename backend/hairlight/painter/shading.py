@@ -1,0 +1,65 @@
+"""The colors of the hairs: their pigment, the shade of those above them, the form of the whole, and glints."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.strands import Floats
+from .habit import Habit
+from .locks import Hairs
+from .maps import COLOR, DEPTH, FACING, LIGHT, Maps
+from .setting import WEIGHTS, Setting
+from .windows import ramp
+
+WHITE_HAIR = np.array([0.8, 0.79, 0.76], np.float32)[:, None]
+# Light that passes through more pigment comes out redder.
+REDDENING = np.array([0.9, 1.0, 1.1], np.float32)[:, None]
+
+
+def segment_colors(
+    hairs: Hairs, chosen: NDArray[np.intp], steps: Floats, maps: Maps, habit: Habit, setting: Setting
+) -> Floats:
+    """(3, segments) sRGB for the flat indices `chosen`, whose (2, segments) `steps` say which way they run."""
+    cells, hair = hairs.cells.take(chosen), chosen % hairs.x.shape[1]
+    color, light, facing = (maps.read(channels, cells) for channels in (COLOR, LIGHT, FACING))
+    graying, gloss = hairs.luck.take(hair, 1)
+    lightness = _luma(color)
+    is_white = graying < habit.gray
+    color = np.where(is_white, np.maximum(WHITE_HAIR, lightness), color)
+    # Pale hair scatters light into its own shade.
+    contrast = 1 - 0.62 * np.where(is_white, 0.5 + 0.3 * habit.gray, lightness)
+    buried = ramp(maps.read(DEPTH, cells), 0.1, 2.2)
+    height = hairs.height.take(chosen).clip(-2, 2.2) - 0.62 * buried
+    tone = contrast * ((0.1 + 0.3 * buried) * height + 0.2 * hairs.pigment.take(hair))
+    tone += 0.12 * habit.bulk * (hairs.along.take(chosen) - 0.55)
+    light = light * form_light(facing, habit, setting)
+    glint = _glint(steps, hairs.tilt.take(chosen), facing, setting) * ramp(height, -0.8, 1.4) * (0.15 + gloss * gloss)
+    shine = glint * (0.3 if habit.is_scalp else 0.26) * (0.25 + 0.75 * habit.bulk)
+    return exposed((color * np.exp(tone * REDDENING) * (1 + shine) + shine * (1 - color) * 0.9) * light, setting)
+
+
+def form_light(facing: Floats, habit: Habit, setting: Setting) -> Floats:
+    """A mass of hair is dark underneath and away from the light. Its upper edge is skin, and does not shine."""
+    turned = facing[0] * setting.toward_light[0] + facing[1] * setting.toward_light[1]
+    rim = facing[0] * facing[0]
+    return np.exp(habit.bulk * (0.08 + 0.5 * np.minimum(turned, 0.12) - 0.14 * rim))
+
+
+def exposed(color: Floats, setting: Setting) -> Floats:
+    """No darker than the photo's black, and rolling off toward its white. The channels come first."""
+    black = setting.black.reshape(3, *(1,) * (color.ndim - 1))
+    knee = 0.72 * setting.white
+    over = np.maximum(_luma(color) - knee, 0)
+    color = color * (1 - over * over / (over + setting.white - knee) / (over + knee))
+    return np.minimum(np.maximum(color, black + 0.25 * color), 1)
+
+
+def _luma(color: Floats) -> Floats:
+    return WEIGHTS[0] * color[0] + WEIGHTS[1] * color[1] + WEIGHTS[2] * color[2]
+
+
+def _glint(steps: Floats, tilt: Floats, facing: Floats, setting: Setting) -> Floats:
+    """A fiber shines where it lies square to the direction halfway between the light and the camera."""
+    x, y = steps / (np.sqrt(steps[0] * steps[0] + steps[1] * steps[1]) + 1e-6)
+    rise = tilt - 0.6 * (x * facing[0] + y * facing[1])
+    miss = 0.5 * (x * setting.toward_light[0] + y * setting.toward_light[1]) + 0.87 * rise
+    return np.exp(miss * miss * -22)
