@@ -1,0 +1,80 @@
+"""Plans as TOML: the user's own, and the copy that a dataset keeps."""
+
+import codecs
+import json
+import reprlib
+import tomllib
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from hairlight.core.errors import HairlightError
+from hairlight.core.files import read_file
+
+from .plan import Plan, suggestion
+
+FORMAT = 1
+KEYS = tuple(field.name for field in fields(Plan))
+PATH_KEYS = ("hdris", "head")
+SOURCES = "made_with"  # the stored copy's table of what else decides the pictures
+
+
+def read_plan(path: str | Path, **overrides: Any) -> Plan:
+    """The plan in a TOML file, whose paths count from its own folder. `overrides` take the place of its values."""
+    path = Path(path)
+    values = {key.replace("-", "_"): value for key, value in read_table(path).items() if key != SOURCES}
+    for key, value in values.items():
+        if key not in KEYS:
+            raise HairlightError(f"{path} has an unknown key, {reprlib.repr(key)}{suggestion(key, KEYS)}")
+        if key in PATH_KEYS and isinstance(value, str) and value and not value.startswith("~"):
+            values[key] = path.parent / value
+    return Plan(**values | overrides)
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    data = read_file(path, 10**7)
+    try:
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        table = tomllib.loads(data.decode("utf-16" if is_wide else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise HairlightError(f"Cannot read {path}: it is not UTF-8 or UTF-16 text.") from error
+    except (ValueError, RecursionError) as error:
+        raise HairlightError(f"Cannot read {path}: it is not valid TOML ({error}).") from error
+    if (version := table.pop("format", FORMAT)) != FORMAT:
+        raise HairlightError(f"Cannot read {path}: its format is {version!r}, and this Hairlight reads {FORMAT}.")
+    return table
+
+
+def plan_text(plan: Plan, sources: dict[str, str]) -> str:
+    """With names in place of paths, so that it is the same on every machine."""
+    values = {"format": FORMAT} | {key: getattr(plan, key) for key in KEYS if getattr(plan, key) is not None}
+    lines = [f"{key} = {_literal(value)}" for key, value in values.items()]
+    table = [f"{_literal(name)} = {_literal(mark)}" for name, mark in sources.items()]
+    return "\n".join([*lines, "", f"[{SOURCES}]", *table, ""])
+
+
+def differences(stored: dict[str, Any], text: str) -> list[str]:
+    """How the plan in `text` differs from a stored one. Files count by their content, wherever they lie."""
+    wanted = tomllib.loads(text)
+    found = [
+        f"{key} {_brief(stored.get(key))} there, {_brief(wanted[key])} here"
+        for key in KEYS
+        if key not in PATH_KEYS and stored.get(key) != wanted[key]
+    ]
+    before, now = stored[SOURCES], wanted[SOURCES]
+    for name in sorted({*before, *now}):
+        if name not in before or name not in now:
+            found.append(f"{name} only {'here' if name in now else 'there'}")
+        elif before[name] != now[name]:
+            found.append(f"{name} {before[name]} there, {now[name]} here" if name == "Hairlight" else f"{name} changed")
+    return found
+
+
+def _literal(value: Any) -> str:
+    """JSON's are TOML's, but for one control character and the bytes of a file name that are not text."""
+    text = json.dumps(value.name if isinstance(value, Path) else value, ensure_ascii=False)
+    return text.replace("\x7f", "\\u007f").encode(errors="replace").decode()
+
+
+def _brief(value: Any) -> str:
+    return f"{len(value)} ({', '.join(map(str, value))})" if isinstance(value, list) else str(value)
