@@ -29,7 +29,7 @@ POINT_COUNTS = np.array([2, 3, 4, 6, 8, 11, 15, 20])
 
 def grow_beard(head: Head, style: BeardStyle, seed: int, length: float = 1.0) -> Strands:
     """The same arguments always give the same beard. `length` multiplies the style's own, and keeps the roots."""
-    rng = np.random.default_rng(seed)
+    style, rng = style.varied(length), np.random.default_rng(seed)
     roots = scatter_roots(head, style, rng)
     count = len(roots.points)
     if not count:
@@ -42,7 +42,7 @@ def grow_beard(head: Head, style: BeardStyle, seed: int, length: float = 1.0) ->
     tufts, locks = find_tufts(roots, 22 * style.density + 1), find_tufts(roots, 130 * style.density + 1)
     periods, phases, curl_sizes = _draw_curls(style, tufts, rng)
 
-    full_length = length * roots.lengths * (0.4 + 0.6 * roots.cover)
+    full_length = roots.lengths * (0.4 + 0.6 * roots.cover)
     longest = float(full_length.max())
     size = 9 if style.wax or longest > 0.04 else 6 if longest > 0.006 else 3
     travelled = full_length[:, None] * np.linspace(0, 1, size, dtype=np.float32) ** SPACING_POWER
@@ -55,7 +55,7 @@ def grow_beard(head: Head, style: BeardStyle, seed: int, length: float = 1.0) ->
     freedom *= ramp(travelled / full_length[:, None], -0.3, 1) * np.minimum(travelled / 0.035, 1)
     clump(curves, locks, freedom, style.clumping, 0.005 * unruliness, rng)
     if style.wax:
-        curves[is_waxed] = wax(style, roots, marks, length, size, rng)
+        curves[is_waxed] = wax(style, roots, marks, size, rng)
     stray(curves, style, roots, travelled, is_stray, rng)
     reach = cut(curves, style, roots, marks, drop, rng)
     reach = np.minimum(reach, np.where(is_stray | is_waxed, 1, thinning))

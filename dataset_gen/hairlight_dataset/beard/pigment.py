@@ -76,6 +76,18 @@ def graying(strands: Strands) -> NDArray:
     x, y, z = (roots - np.median(roots, axis=0)).T
     chin = np.exp(-(((np.abs(x) - 0.016) / 0.022) ** 2)) / (1 + np.exp(np.clip((z + 0.3 * y) / 0.006, -30, 30)))
     rng = np.random.default_rng(0)
-    patches = np.sin(roots @ rng.normal(0, 170, (3, 8)) + rng.uniform(0, 7, 8)).sum(axis=1) / 2
-    order = np.argsort(rng.standard_normal(len(roots)) + 0.35 * patches - 1.7 * chin)
+    order = np.argsort(rng.standard_normal(len(roots)) + 0.45 * blotches(roots, 0.012, rng) - 1.5 * chin)
     return ((np.argsort(order) + 0.5) / len(roots)).astype(np.float32)
+
+
+def shades(strands: Strands) -> NDArray:
+    """(S,): how many times its color's pigment each strand holds. Neighbors share a part, so locks differ too."""
+    rng = np.random.default_rng(1)
+    by_lock = blotches(strands.points[strands.starts], 0.005, rng)
+    return np.exp(0.08 + 0.42 * rng.standard_normal(len(strands)) + 0.24 * by_lock).astype(np.float32)
+
+
+def blotches(points: NDArray, size: float, rng: np.random.Generator) -> NDArray:
+    """(N,): smooth noise with a spread of 1, whose spots are about that wide."""
+    waves = (points @ rng.normal(0, 2.3 / size, (3, 18)) + rng.uniform(0, 2 * np.pi, 18)).astype(np.float32)
+    return np.sin(waves).sum(axis=1) / 3

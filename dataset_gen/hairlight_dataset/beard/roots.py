@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..geometry import lengths, quad_areas, ramp, unit
 from ..head.heads import Head
 from ..scalp.hairline import scalp_depth
+from .pigment import blotches
 from .regions import CHART_CENTRE, REGIONS, chart, spot
 from .styles import BEARDS, BeardStyle
 
@@ -24,7 +25,7 @@ class Roots:
     normals: NDArray  # (S, 3)
     places: NDArray  # (S, 2) on the chart
     sides: NDArray  # (S,) 1 on the head's left, -1 on its right
-    lengths: NDArray  # (S,) in metres, at the style's own length
+    lengths: NDArray  # (S,) in metres
     cover: NDArray  # (S,) from 0 at a region's border to 1 inside
     on_lip: NDArray  # (S,) whether it is part of the moustache
 
@@ -59,7 +60,7 @@ def scatter_roots(head: Head, style: BeardStyle, rng: np.random.Generator) -> Ro
     columns = [head.vertices[zone], head.normals[zone], head.standard[zone], density, cover, stubble, length]
     values = np.einsum("sc,sck->sk", weights, np.column_stack(columns).astype(np.float32)[quads[chosen]])
 
-    patches = np.sin(values[:, 6:9] @ rng.normal(0, 190, (3, 12)) + rng.uniform(0, 7, 12)).sum(axis=1) / 2.45
+    patches = blotches(values[:, 6:9], 0.012, rng)
     bare = style.patchiness * ramp(patches, -0.7, 0.9) * (1 - 0.6 * spot(chart(values[:, 6:9]), (0, 30), (22, 30)))
     values = values[rng.random(len(chosen)) * peaks[chosen] < values[:, 9] * (1 - bare)]
     places, (cover, stubble, length) = chart(values[:, 6:9]), values[:, 10:].T
@@ -69,7 +70,7 @@ def scatter_roots(head: Head, style: BeardStyle, rng: np.random.Generator) -> Ro
         normals=unit(values[:, 3:6]),
         places=places,
         sides=np.copysign(np.float32(1), values[:, 6]),
-        lengths=np.where(is_stubble, style.stubble, length) / np.float32(1000),
+        lengths=np.where(is_stubble, style.stubble, length) * np.float32(style.length / 1000),
         cover=np.where(is_stubble, 1, cover),
         on_lip=(REGIONS["moustache"].depth(places) > -2) & (places[:, 1] < 22) & ~is_stubble,
     )

@@ -23,14 +23,14 @@ def gather(curves: NDArray, style: BeardStyle, roots: Roots, marks: NDArray, dro
     curves[..., 1] += (chin[1] - 0.2 * drop - curves[..., 1]) * pull * 0.85
 
 
-def wax(style: BeardStyle, roots: Roots, marks: NDArray, length: float, size: int, rng: np.random.Generator) -> NDArray:
+def wax(style: BeardStyle, roots: Roots, marks: NDArray, size: int, rng: np.random.Generator) -> NDArray:
     """Curves for the moustache's roots, which run sideways into one rope that thins to a tip."""
     points, sides = roots.points[roots.on_lip], roots.sides[roots.on_lip]
     mirror = np.stack([sides, np.ones_like(sides), np.ones_like(sides)], axis=1)
     points = points * mirror
     start = 0.65 * marks[LIP_TOP] + 0.35 * marks[NOSE_BASE] + [0, -0.002, 0]
     tip = np.array(style.wax) / 1000
-    tip = tip[0] + (tip - tip[0]) * length**0.6
+    tip = tip[0] + (tip - tip[0]) * style.length**0.6
     knots = np.vstack([start, marks[LIP_SIDE] + [-0.002, -0.004, 0.002], marks[LEFT_MOUTH_CORNER] + tip])
     distances = np.concatenate([[0], np.cumsum(lengths(np.diff(knots, axis=0)))])
     rope, total = CubicSpline(distances, knots), distances[-1]

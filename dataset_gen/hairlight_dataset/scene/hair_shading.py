@@ -5,10 +5,12 @@ import bpy
 from hairlight.capture.objects import add_curves
 from hairlight.core.strands import Strands
 
-from ..beard.pigment import WHITE, HairColor, graying
+from ..beard.pigment import WHITE, HairColor, graying, shades
 from .meshes import enable_nodes, find_node
 
-GRAYING_ATTRIBUTE = "graying"
+# Zero, which is what curves added by hand get, means pigmented and of the plain shade.
+GRAYING_ATTRIBUTE, SHADE_ATTRIBUTE = "pigment_loss", "shade"
+GRAY_NODE = "Pigmented Share"
 
 
 def hair_material(name: str, color: HairColor) -> bpy.types.Material:
@@ -16,27 +18,32 @@ def hair_material(name: str, color: HairColor) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     tree = enable_nodes(material)
     tree.nodes.remove(find_node(tree, "BSDF_PRINCIPLED"))
-    order, is_white, melanin, shader = (
-        tree.nodes.new(f"ShaderNode{kind}") for kind in ("Attribute", "Math", "MapRange", "BsdfHairPrincipled")
-    )
-    for column, node in enumerate((order, is_white, melanin, shader)):
-        node.location = (220 * column - 700, 300)
-    order.attribute_name = GRAYING_ATTRIBUTE
-    is_white.operation, is_white.label = "LESS_THAN", "Gray Share"
-    melanin.label = "Melanin, or White"
-    melanin.inputs["To Max"].default_value = WHITE.melanin
+    kinds = ("Attribute", "Math", "MapRange", "Attribute", "Math", "Math", "Math", "BsdfHairPrincipled")
+    nodes = [tree.nodes.new(f"ShaderNode{kind}") for kind in kinds]
+    order, is_white, paleness, shade, times, power, melanin, shader = nodes
+    for column, node in enumerate(nodes):
+        node.location = (200 * column - 1450, 300 - 200 * (node in (shade, times)))
+    order.attribute_name, shade.attribute_name = GRAYING_ATTRIBUTE, SHADE_ATTRIBUTE
+    is_white.operation, is_white.name, is_white.label = "GREATER_THAN", GRAY_NODE, GRAY_NODE
+    paleness.label = "1 - Melanin, or White"
+    paleness.inputs["To Max"].default_value = 1 - WHITE.melanin
+    # The amount of pigment is the logarithm of what Melanin lacks to 1, so a power multiplies it.
+    power.operation, melanin.operation = "POWER", "SUBTRACT"
+    times.inputs[1].default_value = melanin.inputs[0].default_value = 1
     shader.parametrization = "MELANIN"
-    for socket, value in (
-        ("Roughness", 0.3),
-        ("Radial Roughness", 0.6),
-        ("Random Color", 0.6),
-        ("Random Roughness", 0.3),
-    ):
+    for socket, value in (("Roughness", 0.3), ("Radial Roughness", 0.6), ("Random Roughness", 0.5)):
         shader.inputs[socket].default_value = value
-    tree.links.new(order.outputs[2], is_white.inputs[0])
-    tree.links.new(is_white.outputs[0], melanin.inputs[0])
-    tree.links.new(melanin.outputs[0], shader.inputs["Melanin"])
-    tree.links.new(shader.outputs[0], find_node(tree, "OUTPUT_MATERIAL").inputs["Surface"])
+    for source, target in (
+        (order.outputs[2], is_white.inputs[0]),
+        (is_white.outputs[0], paleness.inputs[0]),
+        (paleness.outputs[0], power.inputs[0]),
+        (shade.outputs[2], times.inputs[0]),
+        (times.outputs[0], power.inputs[1]),
+        (power.outputs[0], melanin.inputs[1]),
+        (melanin.outputs[0], shader.inputs["Melanin"]),
+        (shader.outputs[0], find_node(tree, "OUTPUT_MATERIAL").inputs["Surface"]),
+    ):
+        tree.links.new(source, target)
     set_hair_color(material, color)
     return material
 
@@ -44,8 +51,8 @@ def hair_material(name: str, color: HairColor) -> bpy.types.Material:
 def set_hair_color(material: bpy.types.Material, color: HairColor) -> None:
     """Changes only the values of sockets, so Cycles keeps the geometry it has built."""
     tree = material.node_tree
-    find_node(tree, "MATH").inputs[1].default_value = color.gray
-    find_node(tree, "MAP_RANGE").inputs["To Min"].default_value = color.melanin
+    tree.nodes[GRAY_NODE].inputs[1].default_value = 1 - color.gray
+    find_node(tree, "MAP_RANGE").inputs["To Min"].default_value = 1 - color.melanin
     find_node(tree, "BSDF_HAIR_PRINCIPLED").inputs["Melanin Redness"].default_value = color.redness
     material.diffuse_color = (*color.mixed_albedo, 1)
 
@@ -55,6 +62,7 @@ def add_hair(
 ) -> bpy.types.Object:
     """A Curves object that carries what `hair_material` reads."""
     hair = add_curves(name, strands, collection)
-    hair.data.attributes.new(GRAYING_ATTRIBUTE, "FLOAT", "CURVE").data.foreach_set("value", graying(strands))
+    for attribute, values in ((GRAYING_ATTRIBUTE, 1 - graying(strands)), (SHADE_ATTRIBUTE, shades(strands) - 1)):
+        hair.data.attributes.new(attribute, "FLOAT", "CURVE").data.foreach_set("value", values)
     hair.data.materials.append(material)
     return hair
