@@ -34,9 +34,9 @@ class Brows:
             0.016
             + self.lift
             + self.arch * np.array([0, 0.0012, 0.0035, 0.0042, 0])
-            - [0, 0, 0, 0, 0.02 * (self.width - 1)]
+            - [0, 0, 0, 0, 0.004 * (self.width - 1)]
         )
-        half = self.thickness * np.array([0.0028, 0.0033, 0.003, 0.0024, 0.0006 * self.unruliness])
+        half = self.thickness * np.array([0.0028, 0.0033, 0.003, 0.0024, 0.0006 * min(self.unruliness, 1.6) ** 2])
         return PchipInterpolator([0, 0.15, 0.45, 0.68, 1], np.column_stack([x, z, half]))
 
 
@@ -44,16 +44,19 @@ def grow_brows(head: Head, brows: Brows, seed: int) -> Strands:
     """Hairs stand up beside the nose, then lie outward and meet along the brow's middle."""
     rng, count, outline = np.random.default_rng(seed), brows.hairs, brows.outline()
     position = rng.beta(1.1, 1.4, count)
-    rise = np.clip(rng.normal(0, 0.55, count), -1.3, 1.3)
+    rise = np.clip(rng.normal(0, 0.55, count), -1.3 * brows.unruliness, 1.3 * brows.unruliness)
     line, slope = outline(position), outline(position, 1)
     roots = head.eye_centre[[0, 2]] + line[:, :2] + np.outer(rise * line[:, 2] - 0.0007, [0, 1])
+    # Left alone, a brow has no edge beside the nose, but thins out toward the other.
+    roots[:, 0] -= rng.exponential(0.002, count) * min(brows.unruliness - 1, 1) * ramp(position, 0.2, 0)
+    roots[:, 0] = np.abs(roots[:, 0])
     angle = np.arctan2(slope[:, 1], slope[:, 0]) + 0.2 + 0.9 * ramp(position, 0.25, 0) - 0.3 * rise
-    angle = (angle + rng.normal(0, 0.12 * brows.unruliness, count))[:, None] - 0.4 * ALONG.T
+    angle = (angle + rng.normal(0, 0.12 * brows.unruliness, count))[:, None] - 0.4 * ALONG.T / brows.unruliness
     length = rng.uniform(0.003, 0.006 * brows.unruliness**0.5, (count, 1, 1))
     flat = roots[:, None] + length * ALONG * np.stack([np.cos(angle), np.sin(angle)], axis=2)
     curves = _onto_face(head, flat.reshape(-1, 2)).reshape(count, -1, 3)
     curves[..., 1] -= 0.0002 + 0.0007 * brows.unruliness * np.sqrt(ALONG.T)
-    return _both_sides(tapered_strands(curves, rng.uniform(3e-5, 6e-5, count)))
+    return _both_sides(tapered_strands(curves, rng.uniform(3e-5, 6e-5, count) / brows.unruliness**0.5))
 
 
 def brow_cover(head: Head, brows: Brows, points: NDArray) -> NDArray:

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
 
-from ..geometry import group_means
+from ..geometry import group_means, ramp
 from .heads import Head
+from .patterns import smoothing
 
 Color = tuple[float, float, float]
-GAP = 0.003  # from the skin to the outside of the cloth
+GAP = 0.003  # from the skin to the outside of the outermost layer
 DYES: list[Color] = [
     (0.012, 0.012, 0.014),
     (0.04, 0.042, 0.046),
@@ -28,43 +28,62 @@ DYES: list[Color] = [
     (0.07, 0.04, 0.025),
     (0.02, 0.13, 0.14),
 ]
-# The plane that cuts the standard man's neck: its height over the middle of the neck, and its slope toward the back.
-COLLARS = {"crew": (-0.16, 0.66), "v": (-0.162, 0.66), "scoop": (-0.179, 0.727), "high": (-0.138, 0.58)}
+# On the standard man: the height and the backward slope of the plane that cuts the neck, then the height of a V's
+# point and how steep its sides are.
+COLLARS = {
+    "crew": (-0.16, 0.66, 0, 0),
+    "high": (-0.138, 0.58, 0, 0),
+    "scoop": (-0.179, 0.727, 0, 0),
+    "v": (-0.162, 0.66, -0.27, 1.25),
+    "open": (-0.15, 0.62, -0.5, 5),
+}
 NECKLINES = ("crew", "crew", "crew", "v", "scoop", "high")
 FABRICS = ("jersey", "jersey", "heather", "heather", "knit", "striped", "checked")
 
 
 @dataclass(frozen=True)
-class Clothes:
+class Garment:
     neckline: str
     fabric: str  # one of FABRICS, or "smooth"
     color: Color  # linear RGB
     hem: float = -0.5  # the height of the lower edge; this one is under every frame
 
 
-def draw_clothes(rng: np.random.Generator) -> Clothes:
-    red, green, blue = (rng.choice(DYES) * rng.uniform(0.8, 1.1)).round(3).tolist()
-    return Clothes(str(rng.choice(NECKLINES)), str(rng.choice(FABRICS)), (red, green, blue))
+def draw_clothes(rng: np.random.Generator) -> tuple[Garment, ...]:
+    """A top, and for some an open jacket over it."""
+    layers = [(NECKLINES, FABRICS), (("open",), ("jersey", "heather", "heather", "checked"))][
+        : 1 + (rng.random() < 0.4)
+    ]
+    return tuple(
+        Garment(str(rng.choice(necklines)), str(rng.choice(fabrics)), DYES[dye])
+        for (necklines, fabrics), dye in zip(layers, rng.permutation(len(DYES)), strict=False)
+    )
 
 
-def over_neckline(points: NDArray, neckline: str) -> NDArray:
+def over_neckline(standard: NDArray, neckline: str) -> NDArray:
     """About how far over the neckline points of the standard man are; negative where there is cloth."""
-    x, y, z = points.T
-    height, slope = COLLARS[neckline]
-    over = z - height - slope * (y - 0.09)
-    if neckline == "v":
-        over = np.maximum(over, np.minimum(z + 0.27 - 1.25 * np.abs(x), 0.08 - y))
-    return over
+    x, y, z = standard.T
+    height, slope, point, steepness = COLLARS[neckline]
+    opening = (z - point - steepness * np.abs(x)) / np.hypot(1, steepness)
+    return np.maximum(z - height - slope * (y - 0.09), np.minimum(opening, 0.11 - y))
 
 
-def tailor(head: Head, clothes: Clothes) -> tuple[NDArray, NDArray]:
-    """The vertices and quads of a top: the shoulders, let out a little and cut at the neckline."""
-    level = over_neckline(head.standard, clothes.neckline)
+def tailor(head: Head, garment: Garment, gap: float) -> tuple[NDArray, NDArray, NDArray]:
+    """The shoulders, let out by a gap and cut at the neckline: vertices, quads, and each vertex's shade."""
+    level = over_neckline(head.standard, garment.neckline)
     used, quads = _renumber(head.quads[level[head.quads].min(axis=1) < 0.012])
     skin, normals = head.vertices[used], head.normals[used]
-    vertices = _bridge_hollows(skin + GAP * normals, normals, quads)
-    vertices[skin[:, 2] <= head.bottom + 1e-5, 2] = clothes.hem
-    return _cut(vertices, quads, level[used])
+    vertices = _bridge_hollows(skin + gap * normals, normals, quads)
+    vertices[skin[:, 2] <= head.bottom + 1e-5, 2] = garment.hem
+
+    # Seams sink in and so look dark: around the collar or the lapel, and where the sleeves are set in.
+    x, _, z = head.standard[used].T
+    from_collar = -level[used] - (0.03 if garment.neckline == "open" else 0.016)
+    from_sleeve = np.abs(x) - 0.165 - 4 * (z + 0.26) ** 2
+    shades = 1 - 0.5 * ramp(np.minimum(np.abs(from_collar), np.abs(from_sleeve)), 0.004, 0)
+    shades *= 1 - 0.22 * ramp(from_collar, 0.002, -0.002)
+    columns, quads = _cut(np.column_stack([vertices, shades]), quads, level[used])
+    return columns[:, :3], quads, columns[:, 3]
 
 
 def _renumber(quads: NDArray) -> tuple[NDArray, NDArray]:
@@ -74,8 +93,7 @@ def _renumber(quads: NDArray) -> tuple[NDArray, NDArray]:
 
 def _bridge_hollows(vertices: NDArray, normals: NDArray, quads: NDArray) -> NDArray:
     """Cloth does not sink in behind the collarbones."""
-    pairs = np.repeat(quads, 4, axis=1).ravel(), np.tile(quads, 4).ravel()
-    neighbours = coo_array((1 / np.bincount(pairs[0])[pairs[0]], pairs)).tocsr()
+    neighbours = smoothing(quads)
     for _ in range(120):
         sunk = np.einsum("ij,ij->i", neighbours @ vertices - vertices, normals)
         vertices = vertices + normals * np.maximum(sunk, 0)[:, None]

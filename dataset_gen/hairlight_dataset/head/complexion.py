@@ -12,23 +12,23 @@ from ..scalp.styles import SCALP_STYLES
 from .brows import brow_cover
 from .heads import Head
 from .identity import Identity
-from .patterns import clouds
+from .patterns import clouds, smoothing
 
 # What the skin reflects at each of the ten tones.
 TONES = [
-    (0.64, 0.44, 0.36),
-    (0.62, 0.405, 0.315),
+    (0.64, 0.435, 0.335),
+    (0.62, 0.4, 0.3),
     (0.6, 0.37, 0.265),
     (0.53, 0.32, 0.21),
     (0.44, 0.25, 0.15),
     (0.33, 0.175, 0.098),
     (0.225, 0.112, 0.06),
-    (0.145, 0.069, 0.038),
-    (0.09, 0.044, 0.027),
-    (0.055, 0.029, 0.02),
+    (0.15, 0.069, 0.035),
+    (0.098, 0.044, 0.023),
+    (0.062, 0.029, 0.017),
 ]
 # How strongly each pigment absorbs red, green and blue.
-MELANIN, BLOOD = np.array([0.75, 1.0, 1.2]), np.array([0.12, 0.8, 0.62])
+MELANIN, BLOOD = np.array([0.75, 1.0, 1.2]), np.array([0.12, 0.8, 0.58])
 BLUSH = (0.6, 0.24, 0.19)
 LIPSTICK = (0.44, 0.12, 0.115)
 EYE_SHADOW = (0.33, 0.165, 0.125)
@@ -43,7 +43,7 @@ PATCHES = {
     "crown": ((0, 60, 105), (70, 90, 45), (0.06, 0.04, -0.1)),
     "chin": ((0, -20, -98), (20, 20, 14), (0.02, 0.12, -0.03)),
     "mouth corner": ((25, -16, -74), (7, 10, 6), (0.25, 0.1, 0.04)),
-    "eye socket": ((29, -12, -1), (19, 20, 13), (0.16, 0.1, -0.02)),
+    "eye socket": ((29, -12, -1), (19, 20, 13), (0.2, 0.07, -0.02)),
     "tear trough": ((19, -12, -9), (9, 12, 9), (0.2, 0.04, 0)),
     "throat": ((0, 30, -150), (50, 50, 35), (0.05, 0.06, 0.02)),
 }
@@ -78,7 +78,7 @@ def skin_surface(head: Head, person: Identity) -> NDArray:
     colors += (LASH_LINE - colors) * 0.6 * ramp(upper, 0.0018, 0.0006)[:, None]
 
     # Roots too fine to draw shade the skin under the brows and the hair.
-    roots = 0.55 * brow_cover(head, person.brows, points)
+    roots = (0.25 + 0.3 * person.makeup) * brow_cover(head, person.brows, points)
     if person.scalp_style:
         depth = scalp_depth(head, head.vertices, SCALP_STYLES[person.scalp_style].recession)
         roots += 0.75 * ramp(depth, -0.002, 0.016) * (1 - head.ears)
@@ -100,8 +100,12 @@ def _pigments(head: Head, person: Identity, from_lids: NDArray, rng: np.random.G
     def blotches(size: float) -> NDArray:
         return map_coordinates(noise, head.standard.T / size + rng.uniform(0, 32), order=1, mode="grid-wrap")
 
+    hollows = _hollows(head)
+    melanin += 0.32 * hollows
+    blood += 0.22 * hollows.clip(0)
+
     # Melanin hides blood, and is itself less even where there is much of it.
-    blood += 0.3 * head.ears + 0.45 * ramp(from_lids, 0.003, 0.0005)
+    blood += 0.3 * head.ears + 0.3 * ramp(from_lids, 0.003, 0.0005)
     blood += (0.025 + 0.12 * blood + 0.015 * old) * (blotches(0.002) + blotches(0.005))
     blood *= (1 + 0.35 * person.ruddiness) * (1 - 0.6 * dark)
     blood += 0.05 * person.ruddiness - 0.02
@@ -111,10 +115,18 @@ def _pigments(head: Head, person: Identity, from_lids: NDArray, rng: np.random.G
 
     lips = ramp(head.lips, 0.1, 0.95)
     inner_lower = ramp(mirrored[:, 2], -71.5, -73) * ramp(mirrored[:, 2], -82, -75) * ramp(mirrored[:, 0], 22, 6)
-    melanin += lips * (0.2 + 0.25 * dark - (0.1 + 1.0 * dark**2) * inner_lower * rng.uniform(0.5, 1.1))
-    blood += lips * rng.uniform(0.8, 1.2) * (0.55 - 0.15 * old - 0.25 * dark + 0.25 * dark * inner_lower)
+    melanin += lips * (0.3 + 0.2 * dark - (0.05 + 0.8 * dark**2) * inner_lower * rng.uniform(0.5, 1.1))
+    blood += lips * rng.uniform(0.8, 1.2) * (0.52 - 0.12 * old - 0.25 * dark + 0.25 * dark * inner_lower)
     roughness -= 0.09 * lips
     return amounts
+
+
+def _hollows(head: Head) -> NDArray:
+    """Up to 1 in the folds of the nose, the ears and the lids, and a little under 0 on ridges."""
+    neighbours, smoothed = smoothing(head.quads), head.vertices
+    for _ in range(12):
+        smoothed = neighbours @ smoothed
+    return np.einsum("ij,ij->i", smoothed - head.vertices, head.normals).clip(-5e-5, 4e-4) / 4e-4
 
 
 def _distances(points: NDArray, lid: NDArray) -> NDArray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..beard.pigment import HairColor
 from .brows import Brows
-from .clothes import Clothes, draw_clothes
+from .clothes import Garment, draw_clothes
 from .faces import draw_shape
 from .heads import HeadShape
 
@@ -54,8 +54,8 @@ class Identity:
     scalp_style: str | None  # None is bald
     hair_color: HairColor
     brows: Brows
-    clothes: Clothes
-    makeup: float = 0.0  # 1 covers the skin's own marks, and colors the lips and the eyes
+    clothes: tuple[Garment, ...]  # from the skin outward
+    makeup: float = 0.0  # 1 is made up for the studio: flawless skin, colored lips, and bright eyes
 
 
 def draw_identity(seed: int, number: int) -> Identity:
@@ -83,11 +83,11 @@ def draw_identity(seed: int, number: int) -> Identity:
         scalp_style=("receding", "balding", None)[rng.integers(3)] if loses_hair else choose(HAIRCUTS),
         hair_color=hair_color,
         brows=Brows(
-            hairs=int(rng.integers(500, 1000)),
-            thickness=round(rng.uniform(1.15, 1.8), 2),
-            width=round(rng.uniform(1.08, 1.25), 2),
-            arch=round(rng.uniform(0.3, 1.1), 2),
-            lift=round(rng.uniform(-0.004, -0.001), 4),
+            hairs=int(rng.integers(330, 800)),
+            thickness=round(rng.uniform(1.15, 1.75), 2),
+            width=round(rng.uniform(1.02, 1.2), 2),
+            arch=round(rng.uniform(0.3, 0.95), 2),
+            lift=round(rng.uniform(-0.0052, -0.0025), 4),
             unruliness=round(rng.uniform(1.2, 1.8) + 1.2 * float(old) ** 2, 2),
         ),
         clothes=draw_clothes(rng),

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import ramp
+from ..geometry import ramp, unit
+from .heads import Head
 
 RINGS, SEGMENTS = 56, 64
 # Around the pupil, halfway out, and near the rim.
 IRISES = {
-    "blue": [(0.11, 0.115, 0.1), (0.1, 0.16, 0.23), (0.055, 0.1, 0.17)],
+    "blue": [(0.11, 0.115, 0.1), (0.105, 0.155, 0.205), (0.06, 0.1, 0.15)],
     "gray": [(0.13, 0.1, 0.06), (0.125, 0.15, 0.165), (0.075, 0.1, 0.12)],
     "green": [(0.13, 0.065, 0.02), (0.12, 0.115, 0.05), (0.065, 0.095, 0.065)],
     "hazel": [(0.09, 0.035, 0.01), (0.12, 0.07, 0.02), (0.07, 0.06, 0.025)],
@@ -41,3 +42,18 @@ def eye_colors(directions: NDArray, iris: str, dullness: float, seed: int) -> ND
     spokes = np.random.default_rng(seed).uniform(-0.45, 0.45, SEGMENTS)
     fibres = np.interp(np.arctan2(y, x), np.linspace(-np.pi, np.pi, len(spokes)), spokes)
     return colors * (1 + fibres * ramp(from_axis, 0.42, 0.35))[:, None]
+
+
+def cornea_normals(directions: NDArray, bulge: float) -> NDArray:
+    """The cornea is rounder than the eyeball, which makes its reflections small. A real bulge would pierce the lids."""
+    over_iris = ramp(directions[:, 2], 0.84, 0.91)
+    return unit(directions * (1 + np.outer(bulge * over_iris, [0.9, 0.9, 0])))
+
+
+def lid_shadows(head: Head, directions: NDArray) -> NDArray:
+    """(V, 3) tints for directions from the left eye's centre: the lashes' shadow, and the pink of the corners."""
+    x, _, z = directions.T
+    upper = unit(head.upper_lid - head.eye_centre)
+    under_lid = np.interp(x, np.sort(upper[:, 0]), upper[upper[:, 0].argsort(), 2]) - z
+    corners = np.maximum(ramp(x, -0.45, -0.8), 0.5 * ramp(x, 0.55, 0.9))
+    return (1 - 0.6 * ramp(under_lid, 0.26, 0.04))[:, None] * (1 - np.outer(corners, [0.12, 0.45, 0.45]))

@@ -29,7 +29,7 @@ FOLDS = [
     ([(17, -7), (28, -13), (45, -12)], 22, 0.25, 0.6),
     ([(15, -8), (25, -17), (35, -20), (47, -17)], 33, 0.55, 1.3),
     ([(16, -2), (22, 3.2), (32, 5), (45, 0)], -40, 0.35, 0.6),  # the upper lid's crease
-    ([(15, -38), (22, -49), (29, -62), (32, -78)], 10, 0.9, 1.7),  # from the nose to the mouth
+    ([(15, -38), (22, -49), (29, -62), (32, -78)], 18, 0.7, 2.0),  # from the nose to the mouth
     ([(23, -73), (26, -80), (28, -96)], 42, 0.55, 1.3),
     ([(39, -55), (41, -72), (37, -95)], 50, 0.45, 1.4),
     ([(0, -89), (8, -89.5), (17, -94)], 20, 0.3, 1.1),
@@ -77,7 +77,7 @@ def face_marks(person: Identity) -> NDArray:
     # Fine lines cross the lips, and with age the skin around the eyes.
     fine = 0.05 * clouds(rng, shape, (5, 0.9)) * ramp(patch(0, -74, 24, 10), 0.3, 0.6)
     fine += old * clouds(rng, shape, (0.9, 6)) * (0.05 * patch(38, -10, 22, 12) + 0.02 * patch(0, 40, 55, 22))
-    melanin += 0.5 * creases + 0.14 * wide_pores - 0.9 * fine
+    melanin += 0.42 * creases + 0.16 * wide_pores - 0.9 * fine
     blood = 0.2 * creases + 0.07 * clouds(rng, shape, 1.3) * patch(25, -34, 32, 18)
     return _picture(person, melanin, blood, fine + swell - creases - 0.07 * wide_pores)
 

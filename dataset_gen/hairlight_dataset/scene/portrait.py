@@ -7,10 +7,12 @@ import numpy as np
 
 from ..beard.pigment import HairColor
 from ..head.brows import Brows
-from ..head.clothes import Clothes
+from ..head.clothes import Garment
 from ..head.heads import BUST_BOTTOM, HeadShape
 from ..head.identity import Identity
 from .figure import UV_MAP, Figure, build_figure
+from .meshes import find_node
+from .nodes import feed
 from .studio import set_up_studio
 
 SITTER = Identity(
@@ -24,7 +26,7 @@ SITTER = Identity(
     scalp_style="wavy",
     hair_color=HairColor("chestnut", 0.6, 1.0),
     brows=Brows(),
-    clothes=Clothes("scoop", "smooth", (0.014, 0.018, 0.028), hem=BUST_BOTTOM - 0.001),
+    clothes=(Garment("scoop", "smooth", (0.014, 0.018, 0.028), hem=BUST_BOTTOM - 0.001),),
     makeup=1.0,
 )
 
@@ -33,6 +35,7 @@ def build_portrait(seed: int = 0) -> bpy.types.Object:
     """Build the portrait into the current, empty scene, and return the hair's Curves object."""
     set_up_studio(bpy.context.scene)
     figure = build_figure(replace(SITTER, seed=seed))
+    _soften_skin(figure.skin.active_material)
     hair = _attach_hair(figure)
     for part in (hair, *figure.parts):
         part.parent = figure.skin
@@ -42,6 +45,12 @@ def build_portrait(seed: int = 0) -> bpy.types.Object:
     bpy.context.view_layer.objects.active = hair
     hair.select_set(True)
     return hair
+
+
+def _soften_skin(material: bpy.types.Material) -> None:
+    shader = find_node(material.node_tree, "BSDF_PRINCIPLED")
+    shader.subsurface_method = "BURLEY"
+    feed(shader, {"Subsurface Weight": 1, "Subsurface Radius": (1, 0.4, 0.25), "Subsurface Scale": 0.0022})
 
 
 def _attach_hair(figure: Figure) -> bpy.types.Object:

@@ -12,7 +12,7 @@ SENSOR = 36.0  # millimetres across
 # The top of the hair, its back, and the tip of a long beard, all of which stay in the frame.
 EXTREMES = np.array([(0, 0.03, 0.15), (0, 0.1, 0.155), (0, 0.2, 0.03), (0, -0.045, -0.258)])
 # What a white surface shows where the light is strongest. The palest skin then just keeps its reds.
-PEAK = 1.15
+PEAK = 1.25
 # For each light: its name, and the ranges of its yaw, pitch, width and strength. The first is the key.
 SETUPS = {
     "softbox": [("Key", (20, 45), (15, 35), (25, 45), (1, 1)), ("Fill", (-50, -20), (-5, 10), (50, 60), (0.15, 0.4))],
@@ -20,7 +20,7 @@ SETUPS = {
     "rim": [("Key", (20, 45), (15, 30), (25, 40), (1, 1)), ("Rim", (-150, -120), (10, 35), (15, 30), (0.7, 1.3))],
     "window": [("Key", (35, 65), (5, 20), (35, 55), (1, 1))],
     "sun": [("Key", (15, 50), (18, 38), (1.5, 4), (1, 1))],
-    "overcast": [("Key", (0, 40), (35, 55), (60, 70), (1, 1))],
+    "overcast": [("Key", (0, 40), (28, 48), (55, 70), (1, 1))],
     "flash": [("Key", (0, 10), (6, 14), (6, 12), (1, 1))],
 }
 INDOORS, OUTDOORS = ("interior", "courtyard", "bokeh"), ("city", "courtyard", "forest", "sunrise", "sunset", "bokeh")
@@ -30,9 +30,9 @@ SETTINGS = {
     "softbox": (3, (0.12, 0.3), BACKDROPS),
     "beauty": (1, (0.12, 0.25), BACKDROPS),
     "rim": (2, (0.2, 0.35), (*BACKDROPS, *OUTDOORS)),
-    "window": (3, (0.3, 0.5), (*INDOORS, "paper")),
+    "window": (3, (0.2, 0.38), (*INDOORS, "paper")),
     "sun": (2, (0.3, 0.5), OUTDOORS),
-    "overcast": (3, (0.6, 1.1), OUTDOORS),
+    "overcast": (3, (0.4, 0.7), OUTDOORS),
     "flash": (1, (0.2, 0.5), (*INDOORS, "paper")),
 }
 
@@ -77,7 +77,7 @@ def draw_staging(rng: np.random.Generator, hdris: Sequence[Path] = ()) -> Stagin
     shares = np.array([share for share, _, _ in SETTINGS.values()])
     setup = str(rng.choice(list(SETTINGS), p=shares / shares.sum()))
     _, ambient_range, backgrounds = SETTINGS[setup]
-    side, warmth = int(rng.choice([-1, 1])), rng.normal(0.25 if setup == "sun" else 0, 0.3)
+    side, warmth = int(rng.choice([-1, 1])), rng.normal(0.25 if setup == "sun" else 0.05, 0.22)
     lights = [
         Light(name, side * uniform(*yaw), uniform(*pitch), uniform(*width), uniform(*strength), _tint(warmth))
         for name, yaw, pitch, width, strength in SETUPS[setup]
@@ -90,7 +90,7 @@ def draw_staging(rng: np.random.Generator, hdris: Sequence[Path] = ()) -> Stagin
         distance=0,
         pitch=uniform(-6, 9),
         lights=tuple(replace(light, strength=round(gain * light.strength, 3)) for light in lights),
-        ambient=_triple(gain * ambient * np.array(_tint(rng.normal(-0.2, 0.3)))),
+        ambient=_triple(gain * ambient * np.array(_tint(rng.normal(-0.1, 0.2)))),
         background=str(rng.choice(backgrounds)),
         background_color=_triple(np.exp(rng.uniform(-3, -0.4) + rng.uniform(0, 0.6) * rng.uniform(-1, 0.4, 3))),
         roll=uniform(-4, 4),
