@@ -41,6 +41,9 @@ def stage(folder: Path) -> Path:
     shutil.copytree(ROOT / "blender_addon", staged)
     for shared in ("core", "capture"):
         shutil.copytree(ROOT / "backend" / "hairlight" / shared, staged / shared)
+    (staged / "styles").mkdir()
+    for kind in ("beard", "scalp"):
+        shutil.copy(ROOT / "dataset_gen/hairlight_dataset" / kind / "styles.toml", staged / "styles" / f"{kind}.toml")
     shutil.copy(ROOT / "LICENSE", staged)
     return staged
 

@@ -55,7 +55,8 @@ def comb(head: Head, envelope: Envelope, style: HairStyle, roots: Roots, sides: 
         path.append(point)
     curves = np.stack(path, axis=1)
     curves[:, 1:-1] = (curves[:, :-2] + 2 * curves[:, 1:-1] + curves[:, 2:]) / 4
-    steps_above = np.clip((curves[:, 1:, 2] + style.length) / STEP + 1, 0, 1).sum(axis=1)
+    # In a short cut, the nape grows below the level of the tips.
+    steps_above = np.clip((curves[:, 1:, 2] + style.length) / STEP + 1, 0, 1).sum(axis=1).clip(2)
     return sample_curves(curves, steps_above[:, None] / (len(path) - 1) * samples)
 
 

@@ -85,7 +85,7 @@ def _track(head: Head, envelope: Envelope, style: HairStyle, meridian: float) ->
             ]
         )
     else:
-        way = np.array([(x, y, z), (1.15 * x, y + 0.005, -0.2)])
+        way = np.array([(x, y, z), (0.03 * meridian, y, z - 0.04), (0.055 * meridian, y + 0.005, -0.2)])
     levels = np.arange(z - 0.005, end, -0.005)
     hanging = np.stack(
         [np.interp(-levels, -way[:, 2], way[:, 0]), np.interp(-levels, -way[:, 2], way[:, 1]), levels], axis=1
@@ -114,7 +114,10 @@ def _plait(
     size *= 1 - 0.6 * np.exp(-(((length - arcs - 0.85 * TAIL) / 0.012) ** 2))
 
     # Each strand is drawn back over the scalp, and joins the plait behind its root.
-    distances, nearest = KDTree(track[0, :-3][track[0, :-3, 2] > -0.55 * head.skull_height]).query(roots)
+    on_scalp = KDTree(track[0, :-3][track[0, :-3, 2] > -0.55 * head.skull_height])
+    distances = on_scalp.query(roots)[0]
+    # From far away it joins sooner, or hair from the temples would cut across the ears to the hanging end.
+    nearest = on_scalp.query(roots - 0.5 * distances[:, None] * AXIS)[1]
     lead = np.minimum(np.ceil(distances / step + 1).astype(int), count - nearest)[:, None]
     index = np.minimum(nearest[:, None] + np.arange(count + 1), count)
     sideways, outward = plaited(periods[index], woven[index], rng)

@@ -11,7 +11,7 @@ from ..geometry import across, lengths, ramp, sample_curves, unit
 POINTS_PER_TURN = 5
 POINTS_PER_PLAIT = 8
 # A ply is back on the same side after this many half widths of the plait.
-PLAIT_PERIOD = 5.0
+PLAIT_PERIOD = 6.4
 
 
 def arc_lengths(curves: NDArray) -> NDArray:
@@ -61,7 +61,7 @@ def plaited(periods: NDArray, woven: NDArray, rng: np.random.Generator) -> tuple
     """
     phase = 2 * np.pi * (periods + rng.integers(3, size=(len(periods), 1)).astype(np.float32) / 3)
     sideways, outward = in_disc(len(periods), rng)
-    fullness = 1 + 0.7 * (1 - woven)
+    fullness = 1 + 1.1 * (1 - woven)
     return (
         0.6 * np.sin(phase) * woven + 0.46 * sideways * fullness,
         0.27 * np.sin(2 * phase) * woven + 0.33 * outward * fullness,
