@@ -56,7 +56,7 @@ def grow_brows(head: Head, brows: Brows, seed: int) -> Strands:
     flat = roots[:, None] + length * ALONG * np.stack([np.cos(angle), np.sin(angle)], axis=2)
     curves = _onto_face(head, flat.reshape(-1, 2)).reshape(count, -1, 3)
     curves[..., 1] -= 0.0002 + 0.0007 * brows.unruliness * np.sqrt(ALONG.T)
-    return _both_sides(tapered_strands(curves, rng.uniform(3e-5, 6e-5, count) / brows.unruliness**0.5))
+    return _both_sides(tapered_strands(curves, rng.uniform(3e-5, 6e-5, count) / min(brows.unruliness, 1.5) ** 1.2))
 
 
 def brow_cover(head: Head, brows: Brows, points: NDArray) -> NDArray:

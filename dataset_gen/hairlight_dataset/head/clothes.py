@@ -1,4 +1,4 @@
-"""Tops that lie on the shoulders, so that a beard that clears the skin by a few millimetres clears them too."""
+"""Tops that lie close to the skin, so that a beard grown on the bare bust clears them."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from .patterns import smoothing
 
 Color = tuple[float, float, float]
 GAP = 0.003  # from the skin to the outside of the outermost layer
+SLACK = 0.005  # how much more it may leave over a hollow
 DYES: list[Color] = [
     (0.012, 0.012, 0.014),
     (0.04, 0.042, 0.046),
@@ -33,11 +34,11 @@ DYES: list[Color] = [
 COLLARS = {
     "crew": (-0.16, 0.66, 0, 0),
     "high": (-0.138, 0.58, 0, 0),
-    "scoop": (-0.179, 0.727, 0, 0),
+    "scoop": (-0.185, 0.72, 0, 0),
     "v": (-0.162, 0.66, -0.27, 1.25),
     "open": (-0.15, 0.62, -0.5, 5),
 }
-NECKLINES = ("crew", "crew", "crew", "v", "scoop", "high")
+NECKLINES = ("crew", "crew", "crew", "v", "high")
 FABRICS = ("jersey", "jersey", "heather", "heather", "knit", "striped", "checked")
 
 
@@ -65,7 +66,8 @@ def over_neckline(standard: NDArray, neckline: str) -> NDArray:
     x, y, z = standard.T
     height, slope, point, steepness = COLLARS[neckline]
     opening = (z - point - steepness * np.abs(x)) / np.hypot(1, steepness)
-    return np.maximum(z - height - slope * (y - 0.09), np.minimum(opening, 0.11 - y))
+    rise = x**2 if neckline == "scoop" else 0  # or so low a plane would graze the shoulders
+    return np.maximum(z - height - slope * (y - 0.09) - rise, np.minimum(opening, 0.11 - y))
 
 
 def tailor(head: Head, garment: Garment, gap: float) -> tuple[NDArray, NDArray, NDArray]:
@@ -78,9 +80,9 @@ def tailor(head: Head, garment: Garment, gap: float) -> tuple[NDArray, NDArray, 
 
     # Seams sink in and so look dark: around the collar or the lapel, and where the sleeves are set in.
     x, _, z = head.standard[used].T
-    from_collar = -level[used] - (0.03 if garment.neckline == "open" else 0.016)
+    from_collar = -level[used] - (0.02 if garment.neckline == "open" else 0.016)
     from_sleeve = np.abs(x) - 0.165 - 4 * (z + 0.26) ** 2
-    shades = 1 - 0.5 * ramp(np.minimum(np.abs(from_collar), np.abs(from_sleeve)), 0.004, 0)
+    shades = 1 - 0.35 * ramp(np.minimum(np.abs(from_collar), np.abs(from_sleeve)), 0.004, 0)
     shades *= 1 - 0.22 * ramp(from_collar, 0.002, -0.002)
     columns, quads = _cut(np.column_stack([vertices, shades]), quads, level[used])
     return columns[:, :3], quads, columns[:, 3]
@@ -94,10 +96,11 @@ def _renumber(quads: NDArray) -> tuple[NDArray, NDArray]:
 def _bridge_hollows(vertices: NDArray, normals: NDArray, quads: NDArray) -> NDArray:
     """Cloth does not sink in behind the collarbones."""
     neighbours = smoothing(quads)
+    lifted, lifts = vertices, np.zeros(len(vertices))
     for _ in range(120):
-        sunk = np.einsum("ij,ij->i", neighbours @ vertices - vertices, normals)
-        vertices = vertices + normals * np.maximum(sunk, 0)[:, None]
-    return vertices
+        lifts = np.clip(np.einsum("ij,ij->i", neighbours @ lifted - vertices, normals), lifts, SLACK)
+        lifted = vertices + normals * lifts[:, None]
+    return lifted
 
 
 def _cut(vertices: NDArray, quads: NDArray, level: NDArray) -> tuple[NDArray, NDArray]:

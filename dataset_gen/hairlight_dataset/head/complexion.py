@@ -81,7 +81,7 @@ def skin_surface(head: Head, person: Identity) -> NDArray:
     roots = (0.25 + 0.3 * person.makeup) * brow_cover(head, person.brows, points)
     if person.scalp_style:
         depth = scalp_depth(head, head.vertices, SCALP_STYLES[person.scalp_style].recession)
-        roots += 0.75 * ramp(depth, -0.002, 0.016) * (1 - head.ears)
+        roots += (0.5 + 0.4 * person.makeup) * ramp(depth, -0.002, 0.03 - 0.014 * person.makeup) * (1 - head.ears)
     shade = np.minimum(0.2 * colors + 0.6 * person.hair_color.mixed_albedo, colors)
     colors += (shade - colors) * roots.clip(0, 1)[:, None]
     return np.column_stack([colors, 0.42 + roughness + 0.3 * roots * (1 - person.makeup)]).clip(0, 1)
@@ -100,7 +100,7 @@ def _pigments(head: Head, person: Identity, from_lids: NDArray, rng: np.random.G
     def blotches(size: float) -> NDArray:
         return map_coordinates(noise, head.standard.T / size + rng.uniform(0, 32), order=1, mode="grid-wrap")
 
-    hollows = _hollows(head)
+    hollows = _hollows(head) * ramp(mirrored[:, 2], -110, -85)
     melanin += 0.32 * hollows
     blood += 0.22 * hollows.clip(0)
 
@@ -111,7 +111,7 @@ def _pigments(head: Head, person: Identity, from_lids: NDArray, rng: np.random.G
     blood += 0.05 * person.ruddiness - 0.02
     melanin *= 1 + 1.2 * dark + 0.4 * old
     melanin += (0.02 + 0.03 * dark + 0.015 * old) * (blotches(0.003) + blotches(0.009)) - 0.04
-    roughness += rng.uniform(0.07, 0.14) - 0.04 * dark + 0.015 * blotches(0.004) - 0.25 * ramp(from_lids, 0.002, 0.0005)
+    roughness += rng.uniform(0.02, 0.09) + 0.015 * blotches(0.004) - 0.25 * ramp(from_lids, 0.002, 0.0005)
 
     lips = ramp(head.lips, 0.1, 0.95)
     inner_lower = ramp(mirrored[:, 2], -71.5, -73) * ramp(mirrored[:, 2], -82, -75) * ramp(mirrored[:, 0], 22, 6)

@@ -81,7 +81,7 @@ def draw_shape(rng: np.random.Generator, age: int, skin_tone: float) -> HeadShap
 
 def _draw_expression(rng: np.random.Generator) -> dict[str, float]:
     smile, brows = max(rng.uniform(-0.2, 0.32), 0), rng.normal(0.05, 0.13)
-    units = {"mouth-corner-puller": smile, "mouth-compression": 0.06 + 0.2 * smile, "mouth-open": -0.04}
+    units = {"mouth-corner-puller": smile, "mouth-compression": 0.06 + 0.2 * smile, "mouth-open": -0.025}
     for side in ("left", "right"):
         units[f"eye-{side}-slit"] = 0.3 * smile
         units[f"eyebrows-{side}-{'inner-up' if brows > 0 else 'down'}"] = abs(brows)

@@ -70,7 +70,7 @@ def draw_identity(seed: int, number: int) -> Identity:
         return list(shares)[rng.choice(len(shares), p=weights / weights.sum())]
 
     hair_color = _aged(choose(HAIR_COLORS), age, rng)
-    loses_hair = rng.random() < np.interp(age, (25, 70), (0.08, 0.55))
+    loses_hair = rng.random() < np.interp(age, (25, 70), (0.06, 0.45))
     freckled = hair_color.redness > 0.8 or rng.random() < np.interp(skin_tone, TONES, (0.35, 0.15, 0.08))
     return Identity(
         seed=int(rng.integers(2**31)),
@@ -83,8 +83,8 @@ def draw_identity(seed: int, number: int) -> Identity:
         scalp_style=("receding", "balding", None)[rng.integers(3)] if loses_hair else choose(HAIRCUTS),
         hair_color=hair_color,
         brows=Brows(
-            hairs=int(rng.integers(330, 800)),
-            thickness=round(rng.uniform(1.15, 1.75), 2),
+            hairs=int(rng.integers(600, 1100)),
+            thickness=round(rng.uniform(1.25, 1.85), 2),
             width=round(rng.uniform(1.02, 1.2), 2),
             arch=round(rng.uniform(0.3, 0.95), 2),
             lift=round(rng.uniform(-0.0052, -0.0025), 4),

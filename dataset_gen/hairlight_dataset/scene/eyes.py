@@ -35,6 +35,12 @@ def add_eyes(head: Head, person: Identity) -> list[bpy.types.Object]:
     return eyes
 
 
+def has_eyes(head: Head) -> bool:
+    """Whether the scene already has a surface where the front of the eye would be."""
+    start = head.eye_centre + 0.03 * np.array(AHEAD)
+    return bpy.context.scene.ray_cast(bpy.context.evaluated_depsgraph_get(), start, -AHEAD, distance=0.026)[0]
+
+
 def _gaze_target() -> Vector:
     """The camera; or, as it goes around to where the eyes would strain, more and more straight ahead."""
     camera = bpy.context.scene.camera
@@ -46,7 +52,7 @@ def _gaze_target() -> Vector:
 
 def add_brows_and_lashes(head: Head, person: Identity) -> list[bpy.types.Object]:
     # Brows are darker than the hair, and turn gray later.
-    red, green, blue = 0.55 * person.hair_color.albedo + 0.22 * person.hair_color.gray**4
+    red, green, blue = 0.012 + 0.6 * person.hair_color.albedo + 0.22 * person.hair_color.gray**4
     brows, lashes = grow_brows(head, person.brows, person.seed), grow_lashes(head, person.seed, person.makeup)
     return [
         add_tubes("Brows", brows, plain_material("Brows", (red, green, blue), 0.6, 0.1)),

@@ -9,16 +9,19 @@ import numpy as np
 
 from ..head.clothes import GAP, tailor
 from ..head.complexion import skin_surface
+from ..head.fitting.surface import quick_tree
 from ..head.heads import Head, make_head
 from ..head.identity import Identity
 from ..scalp.growing import grow_hair
 from ..scalp.styles import SCALP_STYLES
-from .eyes import add_brows_and_lashes, add_eyes
+from .eyes import add_brows_and_lashes, add_eyes, has_eyes
 from .hair_shading import add_hair, hair_material
-from .meshes import add_mesh, paint
+from .meshes import add_mesh, find_node, paint, painted_material
+from .own_head import OwnHead, add_own_head
 from .surfaces import cloth_material, paint_skin, skin_material
 
 UV_MAP = "UVMap"
+SHOULDERS = -0.28  # a mesh that reaches under this height has its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +34,45 @@ class Figure:
 
 def build_figure(identity: Identity, head_file: Path | None = None) -> Figure:
     """The eyes turn toward the scene's camera if it has one, so set the stage first."""
+    if head_file:
+        return _build_on(add_own_head(head_file), identity)
     head = _make_head(identity.shape)
     skin = add_mesh("Head", head.vertices, head.quads, skin_material(identity))
     skin.data.uv_layers.new(name=UV_MAP).uv.foreach_set("vector", head.uvs.ravel())
     paint_skin(skin.data, _skin_surface(head, identity), head.standard)
     parts = [*add_eyes(head, identity), *add_brows_and_lashes(head, identity), *_add_clothes(head, identity)]
     return Figure(head, skin, _add_scalp(head, identity), parts)
+
+
+def _build_on(own: OwnHead, person: Identity) -> Figure:
+    """The user's meshes get only what they lack."""
+    head, (skin, *parts) = own.head, own.objects
+    bare = [item for item in own.objects if not any(item.data.materials)]
+    is_sculpt = skin in bare and not skin.data.color_attributes
+    has_shoulders = min(corner[2] for item in own.objects for corner in item.bound_box) < SHOULDERS
+    if not has_eyes(head):
+        parts += add_eyes(head, person)
+    if is_sculpt:
+        parts += add_brows_and_lashes(head, person)
+    if is_sculpt or not has_shoulders:
+        parts += _add_clothes(head, person)
+    for item in bare:
+        _give_skin(item.data, head, person)
+    return Figure(head, skin, _add_scalp(head, person), parts)
+
+
+def _give_skin(mesh: bpy.types.Mesh, head: Head, person: Identity) -> None:
+    mesh.materials.clear()
+    if mesh.color_attributes:  # a scan, which has its own colors
+        material = painted_material("Scan", (0.5, 0.3, 0.2), roughness=0.5, specular=0.3)
+        find_node(material.node_tree, "VERTEX_COLOR").layer_name = mesh.color_attributes[0].name
+        mesh.materials.append(material)
+        return
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.attributes["position"].data.foreach_get("vector", points.ravel())
+    nearest = quick_tree(head.vertices).query(points)[1]
+    paint_skin(mesh, _skin_surface(head, person)[nearest], (head.standard - head.vertices)[nearest] + points)
+    mesh.materials.append(skin_material(person))
 
 
 # A figure is built again for each view, so its arrays are kept.

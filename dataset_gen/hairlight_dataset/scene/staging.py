@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Triple = tuple[float, float, float]
 SENSOR = 36.0  # millimetres across
 # The top of the hair, its back, and the tip of a long beard, all of which stay in the frame.
-EXTREMES = np.array([(0, 0.03, 0.15), (0, 0.1, 0.155), (0, 0.2, 0.03), (0, -0.045, -0.258)])
+EXTREMES = np.array([(0, 0.01, 0.115), (0, 0.08, 0.135), (0, 0.19, 0.03), (0, -0.02, -0.24)])
 # What a white surface shows where the light is strongest. The palest skin then just keeps its reds.
 PEAK = 1.25
 # For each light: its name, and the ranges of its yaw, pitch, width and strength. The first is the key.
@@ -59,7 +59,7 @@ class Staging:
     ambient: Triple  # the mean of the light from all around
     background: str  # "plain" shows the ambient light, and "hdri" the user's file
     background_color: Triple = (1.0, 1.0, 1.0)
-    target: Triple = (0.0, 0.05, -0.055)
+    target: Triple = (0.0, 0.04, -0.055)
     roll: float = 0.0  # degrees
     shift: tuple[float, float] = (0.0, 0.0)  # of the frame, as shares of its width
     hdri: str | None = None
@@ -86,7 +86,7 @@ def draw_staging(rng: np.random.Generator, hdris: Sequence[Path] = ()) -> Stagin
     gain = PEAK / (_strongest(lights) + ambient)
     staging = Staging(
         setup=setup,
-        lens=float(rng.choice([40, 50, 50, 70, 85, 85, 105, 135])),
+        lens=float(rng.choice([45, 50, 60, 70, 85, 85, 105, 135])),
         distance=0,
         pitch=uniform(-6, 9),
         lights=tuple(replace(light, strength=round(gain * light.strength, 3)) for light in lights),
@@ -94,12 +94,14 @@ def draw_staging(rng: np.random.Generator, hdris: Sequence[Path] = ()) -> Stagin
         background=str(rng.choice(backgrounds)),
         background_color=_triple(np.exp(rng.uniform(-3, -0.4) + rng.uniform(0, 0.6) * rng.uniform(-1, 0.4, 3))),
         roll=uniform(-4, 4),
-        shift=(uniform(-0.04, 0.04), uniform(-0.01, 0.01)),
+        shift=(uniform(-0.04, 0.04), 0.0),
         rotation=uniform(0, 360),
         exposure=uniform(-0.2, 0.15),
         seed=int(rng.integers(2**31)),
     )
-    staging = replace(staging, distance=round(_nearest_distance(staging) * rng.uniform(1.01, 1.08), 3))
+    # A wide lens enlarges the beard more than the crown, so the tightest frame is not quite centred between them.
+    staging = min((replace(staging, target=(0.0, 0.04, -mm / 1000)) for mm in range(40, 75, 2)), key=_nearest_distance)
+    staging = replace(staging, distance=round(_nearest_distance(staging) * rng.uniform(1.002, 1.04), 3))
     if not hdris:
         return staging
     hdri = str(hdris[rng.integers(len(hdris))])

@@ -19,7 +19,7 @@ CHART_ATTRIBUTE = "face_chart"
 def skin_material(person: Identity) -> bpy.types.Material:
     """For meshes given to `paint_skin`. It scatters no light under the surface, which adds much noise for little."""
     red, green, blue = base_color(person.skin_tone)
-    material = painted_material("Skin", (red, green, blue), roughness=0.42, specular=0.4)
+    material = painted_material("Skin", (red, green, blue), roughness=0.42, specular=0.55 - 0.15 * person.makeup)
     tree = material.node_tree
     shader, painted = find_node(tree, "BSDF_PRINCIPLED"), find_node(tree, "VERTEX_COLOR")
     feed(shader, {"Roughness": painted.outputs["Alpha"]})
