@@ -55,7 +55,8 @@ def set_up_cycles(scene: bpy.types.Scene, size: int, quality: int) -> None:
     render.resolution_x, render.resolution_y, render.resolution_percentage = size, size, 100
     cycles.samples, cycles.filter_width = quality, FILTER_WIDTH
     cycles.use_adaptive_sampling = cycles.use_light_tree = False
-    cycles.use_denoising, cycles.denoising_prefilter, cycles.denoising_quality = True, "FAST", "BALANCED"
+    # A prefilter would take the strands in the denoiser's guides for noise.
+    cycles.use_denoising, cycles.denoising_prefilter, cycles.denoising_quality = True, "NONE", "HIGH"
     # Pale hair takes its color from light that passes through many strands.
     cycles.max_bounces, cycles.diffuse_bounces, cycles.glossy_bounces, cycles.transmission_bounces = 8, 2, 8, 8
     cycles.caustics_reflective = cycles.caustics_refractive = False

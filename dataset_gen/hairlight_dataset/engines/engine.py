@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hairlight.core.strands import Strands
+from hairlight.core.strands import Floats, Strands
 from hairlight.stills.opening import quiet
 
 from ..beard.pigment import HairColor
@@ -15,6 +15,7 @@ from .building import grow
 from .labels import BeardLayer, Labels, png, to_bytes
 from .passes import pick_gpu
 from .plate import Plate, render_plate
+from .shadow import beard_shadow, shaded
 
 
 @dataclass(eq=False)
@@ -23,9 +24,15 @@ class Seated:
     plate: Plate
     clean: NDArray[np.uint8]
     clean_file: bytes
-    beard: Beard | None = None  # the one that the engine is dressed with
-    strands: int = 0
-    labels: Labels | None = None
+    dressed: "Dressed | None" = None
+
+
+@dataclass(eq=False)
+class Dressed:
+    beard: Beard
+    strands: int
+    shadow: Floats
+    labels: Labels | None = None  # known once a color is painted
 
 
 class Engine(ABC):
@@ -39,12 +46,12 @@ class Engine(ABC):
         self._seated: Seated | None = None
 
     @abstractmethod
-    def dress(self, plate: Plate, strands: Strands) -> None:
+    def dress(self, plate: Plate, strands: Strands, shadow: Floats) -> None:
         """Does all that the beard's colors share."""
 
     @abstractmethod
-    def paint(self, plate: Plate, clean: NDArray[np.uint8], color: HairColor) -> tuple[NDArray[np.uint8], BeardLayer]:
-        """The sRGB picture of the beard last dressed, and where that beard is in it."""
+    def paint(self, plate: Plate, under: Floats, color: HairColor) -> BeardLayer:
+        """Puts the beard last dressed onto `under`, the linear plate with its shadow, and says where it is."""
 
     def render(self, sample: Sample) -> Rendered:
         # A sample that fails may leave the scene half changed, so the next starts afresh.
@@ -55,17 +62,20 @@ class Engine(ABC):
                 seated = Seated(sample.sitting, plate, clean := to_bytes(plate.color), png(clean))
             files = self._bearded(seated, sample.beard, sample.color) if sample.beard else _shaven(seated)
         self._seated = seated
-        facts = seated.plate.facts | {"beard_strands": seated.strands if sample.beard else 0}
+        facts = seated.plate.facts | {"beard_strands": seated.dressed.strands if sample.beard and seated.dressed else 0}
         return Rendered(files | {"clean": seated.clean_file}, facts)
 
     def _bearded(self, seated: Seated, beard: Beard, color: HairColor) -> dict[str, bytes]:
-        if seated.beard != beard:
-            strands = grow(seated.plate.head, beard)
-            self.dress(seated.plate, strands)
-            seated.beard, seated.strands, seated.labels = beard, len(strands), None
-        picture, layer = self.paint(seated.plate, seated.clean, color)
-        seated.labels = seated.labels or Labels(seated.plate, layer)
-        return seated.labels.files(picture) | {"images": png(picture)}
+        plate, dressed = seated.plate, seated.dressed
+        if dressed is None or dressed.beard != beard:
+            strands = grow(plate.head, beard)
+            seated.dressed = dressed = Dressed(beard, len(strands), beard_shadow(plate, strands))
+            self.dress(plate, strands, dressed.shadow)
+        layer = self.paint(plate, linear := shaded(plate, dressed.shadow, color), color)
+        picture, changed = seated.clean.copy(), linear != plate.color
+        picture[changed] = to_bytes(linear[changed])
+        dressed.labels = dressed.labels or Labels(plate, layer)
+        return dressed.labels.files(picture) | {"images": png(picture)}
 
 
 def _shaven(seated: Seated) -> dict[str, bytes]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
 from hairlight import api
 from hairlight.capture.drawing import StrandCamera
@@ -14,14 +13,13 @@ from hairlight.capture.headless import during_render
 from hairlight.core.color import to_linear, to_srgb
 from hairlight.core.frame import COVERAGE, StrandFrame
 from hairlight.core.look import load_look
-from hairlight.core.strands import Strands
+from hairlight.core.strands import Floats, Strands
 from hairlight.core.style import Style
 
 from ..beard.pigment import WHITE, HairColor, graying
 from .engine import Engine
-from .labels import BeardLayer, to_bytes
+from .labels import BeardLayer
 from .plate import Plate
-from .shadow import beard_shadow
 
 STYLE = replace(Style.of(load_look("chestnut")), light="scene", gloss=0.6)
 # Strands keep their true width, so that the mask says how much skin they really hide.
@@ -38,9 +36,8 @@ class NeuralEngine(Engine):
         self._renderer = api.engine(device)
         super().__init__("cpu" if self._renderer.device.type == "cpu" else device)
 
-    def dress(self, plate: Plate, strands: Strands) -> None:
+    def dress(self, plate: Plate, strands: Strands, shadow: Floats) -> None:
         self._frame, self._layer = _draw(plate, strands), BeardLayer.empty(plate.view.width)
-        self._shadow = beard_shadow(plate, strands)
         if not (frame := self._frame):
             return
         assert frame.depth is not None and frame.orientation is not None
@@ -51,20 +48,13 @@ class NeuralEngine(Engine):
         self._layer.depth[part] = frame.depth
         self._layer.orientation[part] = frame.orientation[..., :2] / 127.5 - 1
 
-    def paint(self, plate: Plate, clean: NDArray[np.uint8], color: HairColor) -> tuple[NDArray[np.uint8], BeardLayer]:
-        # Pale hair passes on much of the light that it catches.
-        passed = np.sqrt(color.mixed_albedo).astype(np.float32)
-        shaded = self._shadow < 0.998
-        linear = plate.color.copy()
-        linear[shaded] *= self._shadow[shaded, None] ** (1 - passed)
+    def paint(self, plate: Plate, under: Floats, color: HairColor) -> BeardLayer:
         if self._frame:
             part = self._frame.box.slices
-            linear[part] += (self._hair(self._frame, color) - linear[part]) * self._layer.alpha[part][..., None]
-        picture, changed = clean.copy(), shaded | (self._layer.alpha > 0)
-        picture[changed] = to_bytes(linear[changed])
-        return picture, self._layer
+            under[part] += (self._hair(self._frame, color) - under[part]) * self._layer.alpha[part][..., None]
+        return self._layer
 
-    def _hair(self, frame: StrandFrame, color: HairColor) -> NDArray[np.float32]:
+    def _hair(self, frame: StrandFrame, color: HairColor) -> Floats:
         """Linear RGB."""
         assert frame.dye is not None
         dye = None
@@ -80,11 +70,13 @@ class NeuralEngine(Engine):
 def _draw(plate: Plate, strands: Strands) -> StrandFrame | None:
     """None if the head hides all of the beard."""
     marks = np.repeat(graying(strands)[:, None] < GRAY_LEVELS, strands.counts, axis=0).astype(np.float32)
-    head = Solid(plate.head.vertices, plate.head.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    triangles = plate.head.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
     def draw(_: bpy.types.Depsgraph) -> StrandFrame | None:
         hair = Placed(Hair(replace(strands, dyes=marks)), np.eye(4), 0)
-        snapshot = Snapshot([(hair, STYLE)], [Placed(Solid(head.vertices, head.triangles), np.eye(4), 1)], plate.lights)
+        snapshot = Snapshot(
+            [(hair, STYLE)], [Placed(Solid(plate.head.vertices, triangles), np.eye(4), 1)], plate.lights
+        )
         frames = StrandCamera().capture(snapshot, plate.view, TRUE_WIDTH, ["depth", "orientation"])
         return frames[0][1] if frames else None
 

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter
 
 from hairlight.capture.final.optics import camera_view
 from hairlight.capture.lamps import SkyReader, read_lamp
@@ -23,6 +24,7 @@ from .classes import CLASSES, skin_classes
 from .passes import COVER_DEPTH, add_cover, render_passes
 
 TO_OPENCV = np.diag([1.0, -1, -1, 1])
+STRANDED = ("hair", "brow")
 HIDDEN_BEYOND = 0.008  # metres that a landmark may lie behind the surface seen at its pixel
 
 
@@ -40,7 +42,9 @@ class Plate:
     def _kinds(self) -> NDArray[np.intp]:
         """For each pixel, the index in `covers` of what fills most of it; -1 for the background."""
         covers = np.stack(list(self.covers.values()))
-        return np.where(covers.sum(axis=0) >= 0.5, covers.argmax(axis=0), -1)
+        # Skin that shows between the strands of a brow or a short cut is still brow or hair.
+        claims = [3 * gaussian_filter(c, 0.8) * (c > 0) if kind in STRANDED else c for kind, c in self.covers.items()]
+        return np.where(covers.sum(axis=0) >= 0.5, np.argmax(claims, axis=0), -1)
 
     @cached_property
     def depth(self) -> Floats:

@@ -9,12 +9,14 @@ from hairlight.core.look import LUMA
 from hairlight.core.strands import Floats, Strands
 from hairlight.core.view import facing
 
+from ..beard.pigment import HairColor
 from ..geometry import lengths
 from .plate import Plate
 
 CELL = 0.004
 MOST_STRANDS = 6000
 MOST_SIDE = 192  # points across the picture at which the shadow is worked out
+UNSEEN = 0.004  # a shadow this faint changes no byte
 SKY_SIZE = 0.5  # radians
 
 
@@ -40,7 +42,14 @@ def beard_shadow(plate: Plate, strands: Strands) -> Floats:
     lost[is_solid] = taken / np.maximum(offered, 1e-9)
     lost = gaussian_filter(lost, 0.8) / np.maximum(gaussian_filter(is_solid.astype(np.float32), 0.8), 1e-3)
     lost = zoom(lost, np.divide(plate.depth.shape, lost.shape), order=1, mode="nearest", grid_mode=True)
-    return 1 - lost * np.minimum(sum(plate.covers.values()), 1)
+    return 1 - np.maximum(lost * np.minimum(sum(plate.covers.values()), 1) - UNSEEN, 0)
+
+
+def shaded(plate: Plate, shadow: Floats, color: HairColor) -> Floats:
+    """The plate's linear color under the shadow. Pale hair passes on much of the light that it catches."""
+    linear, is_shaded = plate.color.copy(), shadow < 1
+    linear[is_shaded] *= shadow[is_shaded, None] ** (1 - np.sqrt(color.mixed_albedo)).astype(np.float32)
+    return linear
 
 
 def _pieces(strands: Strands) -> tuple[NDArray, NDArray]:
