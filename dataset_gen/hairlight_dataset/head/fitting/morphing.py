@@ -79,7 +79,7 @@ def _outward(points: NDArray, normals: NDArray) -> NDArray:
 
 @cache
 def _probe_patches() -> tuple[NDArray, NDArray]:
-    """(P, 3, 3): each probe and two points beside it, which give its normal as it moves; and their (P, 3, 3, M) modes."""
+    """(P, 3, 3): each probe and two points beside it, which give its normal as it moves; and their modes."""
     ours = template()
     points, normals = ours.head.vertices[ours.probes], ours.head.normals[ours.probes]
     side = unit(np.cross(normals, [0.8, 0.36, 0.48]))
