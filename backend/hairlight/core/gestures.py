@@ -11,7 +11,7 @@ from .sketch import BROWN, Sketch
 from .strands import Floats
 from .strokes import Fields
 
-HARDNESS = 0.55  # the share of the radius that has the full strength
+HARDNESS = 0.55
 Rgba = tuple[float, float, float, float]
 Bounds = NDArray[np.float64]  # ((left, top), (right, bottom))
 
@@ -21,6 +21,7 @@ class Sweep:
     """The ground that a round brush covers."""
 
     touches: NDArray[np.float64]  # (N, 4) x, y, radius and strength, with N at least 2
+    hardness: float  # the share of the radius that has the full strength
 
     def bounds(self, margin: float = 0) -> Bounds:
         places, reach = self.touches[:, :2], self.touches[:, 2:3] + margin
@@ -44,7 +45,7 @@ class Sweep:
 
     def _weights(self, points: Floats) -> tuple[Floats, Floats]:
         steps, distances, radii, strengths = self._offsets(points, 0)
-        ramp = ((1 - distances / radii) / (1 - HARDNESS)).clip(0, 1)
+        ramp = ((1 - distances / radii) / max(1 - self.hardness, 0.01)).clip(0, 1)
         return steps, strengths * ramp * ramp * (3 - 2 * ramp)
 
     def _offsets(self, points: Floats, margin: float) -> tuple[Floats, Floats, Floats, Floats]:
@@ -65,8 +66,8 @@ class Sweep:
 class Gesture:
     """It grows as the brush moves. Brushes blend from `before`, so that a gesture does not build on itself."""
 
-    def __init__(self, before: Sketch, color: Rgba = (*BROWN, 1)) -> None:
-        self.before, self.color = before, color
+    def __init__(self, before: Sketch, color: Rgba = (*BROWN, 1), hardness: float = HARDNESS) -> None:
+        self.before, self.color, self.hardness = before, color, hardness
         self.touches: list[tuple[float, float, float, float]] = []
 
     def touch(self, x: float, y: float, radius: float, strength: float = 1.0) -> None:
@@ -78,8 +79,8 @@ class Gesture:
 
     @property
     def whole(self) -> Sweep:
-        return Sweep(np.array(self.touches * (2 if len(self.touches) == 1 else 1), float))
+        return Sweep(np.array(self.touches * (2 if len(self.touches) == 1 else 1), float), self.hardness)
 
     @property
     def latest(self) -> Sweep:
-        return Sweep(self.whole.touches[-2:])
+        return Sweep(self.whole.touches[-2:], self.hardness)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .frame import Pixels
-from .sketch import Sketch
+from .sketch import Anchor, Color, Sketch
 
 MAX_PIXELS = 100_000_000  # Blender holds the photo and the picture whole
 
@@ -29,7 +29,8 @@ class OpenPhoto:
 class PhotoOpened:
     digest: str
     pixels: Pixels  # upright sRGB, at full size
-    blank: Sketch
+    blank: Sketch  # for the largest face
+    faces: list[Anchor]
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,12 @@ class Painted:
 class FitStyle:
     photo: PhotoKey
     style: str
-    sketch: Sketch  # its color is kept
+    color: Color
 
 
 @dataclass(frozen=True)
 class MaskOwnHair:
     photo: PhotoKey
-    sketch: Sketch
 
 
 @dataclass(frozen=True)
