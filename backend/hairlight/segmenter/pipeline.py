@@ -1,6 +1,7 @@
 """From a photo to the hair of its main subject."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,16 +12,16 @@ from scipy import ndimage
 
 from ..core.errors import HairlightError
 from ..core.protocol import Mask
+from ..core.strands import Floats
 from ..photos import Photo
-from ..weights import load_weights
-from .network import MobileUnet
+from .looking import Eye, Rectangle, opaque
+from .mattes import Mattes, make_mattes
+from .steadying import Steadier
 
 SIDE = 320  # the size that the network was trained at
 SURE = 4.0  # a logit that hair nearly always passes, and that grass, wood and noise seldom do
 LEAST_SURE_SHARE = 0.35
 LEAST_PIXELS = 24  # across the hair, in the photo
-
-Rectangle = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,22 @@ class HairRegion:
 
 class Segmenter:
     def __init__(self, device: torch.device) -> None:
-        self.network, self.device = MobileUnet(), device
-        load_weights(self.network, "segmenter")
-        self.network.to(device)
+        self.eye = Eye(device)
+        self.network, self.device = self.eye.network, device
+
+    def probabilities(self, photo: Photo, thorough: bool = False) -> Floats:
+        """Of hair and beard, (h, w, 2), at a size that depends only on the photo's. `thorough` averages four views."""
+        return self.eye.survey(opaque(photo), thorough)
+
+    def mattes(self, photo: Photo, thorough: bool = False) -> Mattes:
+        """Of all the hair and all the beards in the photo; all 0 if there are none."""
+        return make_mattes(photo, self.probabilities(photo, thorough))
+
+    def follow(self, frames: Iterable[Photo]) -> Iterator[tuple[Photo, Mattes]]:
+        """Each frame of a video with its mattes, which are steadied over time."""
+        steady = Steadier()
+        for frame in frames:
+            yield frame, make_mattes(frame, steady(frame.rgb, self.probabilities(frame)))
 
     def find_hair(self, photo: Photo) -> HairRegion:
         """The largest head of hair in the photo."""

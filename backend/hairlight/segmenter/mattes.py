@@ -1,0 +1,91 @@
+"""From the network's coarse probabilities to mattes at the photo's size, fast enough for video.
+
+Near the edge of the hair, a pixel's matte is where its color lies between that of the hair nearby and that of what is
+behind it. That is linear in the color, so its coefficients are found at a small size and enlarged.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..core.strands import Floats
+from ..photos import Photo
+from .looking import Bytes, opaque, resized
+
+TILE = 512
+NEARBY = 5  # cells, over which colors are averaged
+NOISE = 12.0**2  # a squared difference of colors that means nothing
+
+
+class Mattes(NamedTuple):
+    hair: Bytes  # on the scalp; (H, W), 255 where it hides all behind it
+    beard: Bytes
+
+    def of(self, part: str) -> Bytes:
+        """`hair`, `beard` or `both`."""
+        return self.hair + self.beard if part == "both" else getattr(self, part)
+
+
+def make_mattes(photo: Photo, probabilities: Floats) -> Mattes:
+    """`probabilities` are of hair and beard, (h, w, 2) at any size."""
+    rgb = opaque(photo)
+    height, width = rgb.shape[:2]
+    hair, beard = cv2.split(probabilities)
+    either = np.asarray(cv2.add(hair, beard))
+    cells = (max(either.shape[1] // 4, 1), max(either.shape[0] // 4, 1))
+    line, trust = _color_line(resized(rgb, cells).astype(np.float32), resized(either, cells))
+    # Of flyaways the network knows only that they may be there, and of highlights that they are hair.
+    is_beard = cv2.blur(resized(beard, cells), (3, 3)) > 0
+    share = cv2.divide(beard, either + np.float32(1e-9)) if is_beard.any() else beard
+    mattes = Mattes(*np.zeros((2, height, width), np.uint8))
+    for top, left in product(range(0, height, TILE), range(0, width, TILE)):
+        tile = np.s_[top : top + TILE, left : left + TILE]
+        colors = rgb[tile]
+
+        def enlarged(small: Floats, left: int = left, top: int = top, shape: tuple[int, ...] = colors.shape) -> Floats:
+            if (width, height) == (shape[1], shape[0]):
+                return resized(small, (width, height))
+            x, y = small.shape[1] / width, small.shape[0] / height
+            to_small = np.array([[x, 0, (left + 0.5) * x - 0.5], [0, y, (top + 0.5) * y - 0.5]])
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            return np.asarray(cv2.warpAffine(small, to_small, (shape[1], shape[0]), None, flags, cv2.BORDER_REPLICATE))
+
+        rough = enlarged(either)
+        if rough.max() < 0.005:
+            continue
+        padded = cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA)
+        by_color = cv2.transform(cv2.multiply(enlarged(line), padded, dtype=cv2.CV_32F), np.ones((1, 4))).clip(0, 1)
+        firm = (rough * 1.6 - 0.3).clip(0, 1)
+        bounded = by_color.clip((rough * 2.5 - 1.4).clip(0, 1), (np.sqrt(rough) * 3 - 0.2).clip(0, 1))
+        matte = cv2.convertScaleAbs(firm + enlarged(trust) * (bounded - firm), alpha=255)
+        if photo.alpha is not None:
+            matte = cv2.min(matte, photo.alpha[tile])
+        mattes.beard[tile] = cv2.multiply(matte, (enlarged(share) * 2 - 0.5).clip(0, 1), dtype=cv2.CV_8U)
+        mattes.hair[tile] = matte - mattes.beard[tile]
+    return mattes
+
+
+def _color_line(rgb: Floats, either: Floats) -> tuple[Floats, Floats]:
+    """Coefficients of red, green, blue and 255 that give the matte, and how far the colors can be trusted."""
+    (inside, inner_spread), (outside, outer_spread) = (
+        _nearby(rgb, weight) for weight in ((either * 4 - 3).clip(0, 1), (1 - either * 20).clip(0, 1))
+    )
+    apart = inside - outside
+    distance = _dot(apart, apart)
+    slope = apart * (1.25 / (distance + NOISE))[..., None]
+    line = np.dstack([slope, (-_dot(slope, outside) - 0.1) / 255])
+    return line, distance / (distance + NOISE * 4 + inner_spread + 4 * outer_spread)
+
+
+def _nearby(rgb: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """The weighted mean color around each cell, and its variance."""
+    moments = cv2.multiply(np.dstack([rgb, _dot(rgb, rgb)]), cv2.merge([weight] * 4))
+    sums, total = (cv2.blur(x, (NEARBY,) * 2) + 0.05 * cv2.blur(x, (3 * NEARBY,) * 2) for x in (moments, weight))
+    means = sums / (total.clip(0) + np.float32(1e-4))[..., None]
+    return means[..., :3], (means[..., 3] - _dot(means[..., :3], means[..., :3])).clip(0) + 1 / (total.clip(0) + 1e-6)
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("...c,...c", a, b)

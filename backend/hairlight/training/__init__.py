@@ -1,0 +1,1 @@
+"""What the training of every model shares: data folders, augmentation, checkpoints and the loop."""

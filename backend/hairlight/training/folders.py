@@ -1,0 +1,70 @@
+"""What a data folder holds: its photos, and where each class's masks are."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import HairlightError
+from ..core.files import read_file
+from ..photo_files import photos_in
+
+STATEMENT, VERSION = "labels.toml", 1
+CLASSES = ("hair", "beard")
+GENERATED_HAIR = 13  # in the class maps of `hairlight dataset`
+
+
+@dataclass(frozen=True)
+class MaskFile:
+    path: Path
+    number: int | None = None  # of the class, if the file is a map of classes
+
+
+@dataclass(frozen=True)
+class Entry:
+    photo: Path
+    masks: dict[str, MaskFile]  # by class
+    weight: float  # how often it is drawn
+
+
+def read_folder(folder: Path) -> Iterator[Entry]:
+    if not folder.is_dir():
+        raise HairlightError(f"The data folder {folder} does not exist.")
+    places, weight = _statement(folder)
+    masks = {name: {_key(file, place.path): file for file in photos_in(place.path)} for name, place in places.items()}
+    images = folder / "images" if (folder / "images").is_dir() else folder
+    for photo in photos_in(images):
+        if not any(photo.is_relative_to(place.path) for place in places.values()):
+            key = _key(photo, images)
+            found = {name: MaskFile(masks[name][key], places[name].number) for name in masks if key in masks[name]}
+            yield Entry(photo, found, weight)
+
+
+def _key(file: Path, folder: Path) -> Path:
+    return file.relative_to(folder).with_suffix("")
+
+
+def _statement(folder: Path) -> tuple[dict[str, MaskFile], float]:
+    """The folder of each class's masks, and the weight of the photos."""
+    path = folder / STATEMENT
+    if not path.exists():
+        if (folder / "metadata.jsonl").exists():
+            places = {"beard": MaskFile(folder / "masks"), "hair": MaskFile(folder / "classes", GENERATED_HAIR)}
+        else:
+            places = {"hair": MaskFile(folder / "masks")}
+        return {name: place for name, place in places.items() if place.path.is_dir()}, 1
+    try:
+        stated = tomllib.loads(read_file(path, 10**6).decode("utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise HairlightError(f"Cannot read {path}: it is not TOML in UTF-8 ({error}).") from error
+    if stated.pop("version", VERSION) != VERSION:
+        raise HairlightError(f"Cannot read {path}: it is for another version of Hairlight.")
+    weight = stated.pop("weight", 1)
+    if not (isinstance(weight, int | float) and 0 < weight <= 1000):
+        raise HairlightError(f"Cannot read {path}: its weight must be a number over 0 and up to 1000.")
+    for name, place in stated.items():
+        if name not in CLASSES:
+            raise HairlightError(f"Cannot read {path}: {name} is none of {', '.join(CLASSES)}, weight and version.")
+        if not (isinstance(place, str) and (folder / place).is_dir()):
+            raise HairlightError(f"Cannot read {path}: there is no folder {place} for the {name} masks.")
+    return {name: MaskFile(folder / place) for name, place in stated.items()}, weight

@@ -1,0 +1,156 @@
+"""The one training loop."""
+
+import copy
+import signal
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from ..core.errors import HairlightError
+from ..device import fast_dtype
+from .checkpoints import Position, load_checkpoint, save_checkpoint, save_weights
+from .examples import Example
+from .journal import Journal
+from .recipe import Recipe
+from .team import Team
+
+WARM_UP = 60  # steps
+STEADY = 0.3  # the share of a run before the rates begin to fall
+AVERAGED_STEPS = 300
+LONGEST_GRADIENT = 5.0
+SHOWN = 12  # examples on a sheet
+
+
+@dataclass(frozen=True)
+class Plan:
+    minutes: float | None = None  # of training, over all sittings
+    steps: int | None = None  # with both, the first to run out ends the run
+    batch: int | None = None  # a process
+    rate: float = 1  # times the recipe's learning rates
+    seed: int = 0
+    save_seconds: float = 120
+
+    def progress(self, position: Position) -> float:
+        by_time = position.seconds / 60 / self.minutes if self.minutes else 0
+        return min(max(by_time, position.step / self.steps if self.steps else 0), 1)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    weights: Path
+    steps: int
+    is_finished: bool  # or else it was interrupted, and running it again resumes it
+    scores: dict[str, float]
+
+
+def training_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16, which needs no scaling of the loss, where the hardware has it."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    return torch.bfloat16 if fast_dtype(device) == torch.bfloat16 else torch.float32
+
+
+def checkpoint_path(folder: Path, name: str) -> Path:
+    return folder / name / "checkpoint.safetensors"
+
+
+class Loop:
+    """Trains a recipe into `folder`, going on from the checkpoint there if there is one."""
+
+    def __init__(self, recipe: Recipe, folder: Path, plan: Plan, team: Team) -> None:
+        self.recipe, self.plan, self.team = recipe, plan, team
+        self.weights, self.checkpoint = folder / f"{recipe.name}.safetensors", checkpoint_path(folder, recipe.name)
+        self.average = copy.deepcopy(recipe.network).eval().requires_grad_(False)
+        self.networks = nn.ModuleDict({"network": recipe.network, "critics": recipe.critics, "average": self.average})
+        self.rates = [[group["lr"] for group in optimizer.param_groups] for optimizer in recipe.optimizers]
+        resumes = self.checkpoint.exists()
+        self.position = load_checkpoint(self.checkpoint, self.networks, recipe.optimizers) if resumes else Position()
+        self.saved_step = self.position.step
+
+    def run(self, examples: Sequence[Example], held_out: Sequence[Example] = ()) -> Outcome:
+        position, scores = self.position, {}
+        shown = (held_out or examples)[:: -(-len(held_out or examples) // SHOWN)]
+        journal = Journal(self.checkpoint.parent, position.step, self.team.leads)
+        with self.team.joined(), journal, _interruption() as interrupted:
+            saved_at, stops = position.seconds, self.plan.progress(position) == 1
+            while not stops:
+                began = time.monotonic()
+                figures = self._step()
+                # All processes keep one clock, so that they stop at the same step.
+                took, is_interrupted = self.team.mean(time.monotonic() - began, interrupted.is_set())
+                position.step, position.seconds = position.step + 1, position.seconds + took
+                journal.note(position.step, self.plan.progress(position), figures)
+                stops = bool(is_interrupted) or self.plan.progress(position) == 1
+                if stops or position.seconds - saved_at >= self.plan.save_seconds:
+                    saved_at, scores = position.seconds, self._save(journal, shown, held_out)
+        return Outcome(self.weights, position.step, self.plan.progress(position) == 1, scores)
+
+    def _step(self) -> dict[str, Tensor]:
+        step, progress, device = self.position.step, self.plan.progress(self.position), self.team.device
+        share = self.plan.rate * min((step + 1) / WARM_UP, 1) * min((1 - progress) / (1 - STEADY), 1)
+        for optimizer, rates in zip(self.recipe.optimizers, self.rates, strict=True):
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * share
+        random = np.random.default_rng([self.plan.seed, step, self.team.rank])
+        torch.manual_seed(int(random.integers(2**62)))
+        count = self.plan.batch or self.recipe.batch_size * (1 if device.type == "cpu" else 4)
+        is_mixed = training_dtype(device) == torch.bfloat16
+        # Without the cache, a network that has just been updated is used with its new weights.
+        with torch.autocast(device.type, torch.bfloat16, is_mixed, cache_enabled=False):
+            figures = self.recipe.step(random, count, progress, self._update)
+        newest = max(1 / AVERAGED_STEPS, 9 / (step + 9))
+        for mean, now in zip(
+            self.average.state_dict().values(), self.recipe.network.state_dict().values(), strict=True
+        ):
+            mean.lerp_(now, newest) if mean.is_floating_point() else mean.copy_(now)
+        return figures
+
+    def _update(self, loss: Tensor, *optimizers: Optimizer) -> None:
+        weights = [weight for optimizer in optimizers for group in optimizer.param_groups for weight in group["params"]]
+        with torch.autocast(self.team.device.type, enabled=False):
+            for weight in weights:
+                weight.grad = None
+            loss.backward(inputs=weights)
+            self.team.average([weight.grad for weight in weights if weight.grad is not None])
+            if not nn.utils.clip_grad_norm_(weights, LONGEST_GRADIENT).isfinite():
+                raise self._diverged()
+            for optimizer in optimizers:
+                optimizer.step()
+
+    def _save(self, journal: Journal, shown: Sequence[Example], held_out: Sequence[Example]) -> dict[str, float]:
+        if not all(weight.half().isfinite().all() for weight in self.recipe.network.parameters()):
+            raise self._diverged()
+        self.saved_step = self.position.step
+        if not self.team.leads:
+            return {}
+        save_weights(self.weights, self.average)
+        save_checkpoint(self.checkpoint, self.networks, self.recipe.optimizers, self.position)
+        with torch.no_grad():
+            scores = self.recipe.scores(self.average, held_out) if held_out else {}
+            journal.show(self.position.step, self.recipe.sheet(self.average, shown), scores)
+        return scores
+
+    def _diverged(self) -> HairlightError:
+        kept = f"the checkpoint of step {self.saved_step} is kept" if self.saved_step else "nothing was saved"
+        return HairlightError(f"Training diverged at step {self.position.step} and {kept}, so try a lower --rate.")
+
+
+@contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """Ctrl-C, or a scheduler's SIGTERM, sets the event instead of ending the process in the middle of a step."""
+    event = threading.Event()
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda *_: event.set()) for number in numbers}
+    try:
+        yield event
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,3 @@
+"""The models that can be trained. Their recipes are only named, since the command line lists them."""
+
+RECIPES = {"segmenter": "hairlight.segmenter.training:SegmenterRecipe"}
