@@ -8,8 +8,8 @@ import numpy as np
 from mathutils import Euler, Vector
 from numpy.typing import NDArray
 
+from hairlight.capture.meshes import enable_nodes, find_node, plain_material
 from hairlight.stills.opening import quiet
-from hairlight_dataset.scene.meshes import enable_nodes, find_node, plain_material
 
 SOFTEST_DEGREES = 60.0
 CAMERA_DISTANCE = 1.2

@@ -17,13 +17,13 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from hairlight import api
+from hairlight.capture.meshes import add_mesh
 from hairlight.core.errors import HairlightError
 from hairlight.renderer.light_estimation import MIRROR
 from hairlight.segmenter.swatch import make_swatch
 from hairlight.stills.opening import open_groom, quiet
 from hairlight_dataset.head.heads import make_head
 from hairlight_dataset.scalp.hairline import scatter_roots
-from hairlight_dataset.scene.meshes import add_mesh
 
 YAWS, LAMPS_A_VIEW = (0, 35, -35, 80, -130, 180), 6
 SIDE, SAMPLES = 128, 16

@@ -8,8 +8,8 @@ from PIL import Image
 from scipy.ndimage import binary_dilation, gaussian_filter
 
 from hairlight.core.errors import HairlightError
+from hairlight.core.pigment import COLORS
 from hairlight.core.strands import Strands
-from hairlight_dataset.beard.pigment import COLORS
 from hairlight_dataset.engines import ENGINES, engine, open_engine, save_preview
 from hairlight_dataset.engines.classes import CLASSES
 from hairlight_dataset.head.identity import draw_identity

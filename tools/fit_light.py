@@ -16,6 +16,7 @@ from scipy.spatial import KDTree
 from torch import Tensor
 
 from hairlight import weights
+from hairlight.capture.meshes import add_mesh
 from hairlight.capture.objects import add_curves
 from hairlight.core.strands import Strands
 from hairlight.renderer.filters import BLACK, blur, masked_mean
@@ -27,7 +28,6 @@ from hairlight_dataset.scalp.envelope import Envelope
 from hairlight_dataset.scalp.growing import grow_hair
 from hairlight_dataset.scalp.hairline import scatter_roots
 from hairlight_dataset.scalp.styles import HairStyle
-from hairlight_dataset.scene.meshes import add_mesh
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 from lamp_stage import LampStage, direction

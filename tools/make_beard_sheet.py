@@ -7,15 +7,15 @@ from pathlib import Path
 import bpy
 from PIL import Image
 
+from hairlight.capture.hair_shading import add_hair, hair_material
+from hairlight.core.pigment import COLORS, HairColor
 from hairlight.demo import contact_sheet
 from hairlight_dataset.beard.growing import grow_beard
-from hairlight_dataset.beard.pigment import COLORS, HairColor
 from hairlight_dataset.beard.styles import BEARDS, BeardStyle
 from hairlight_dataset.engines.building import set_up_cycles
-from hairlight_dataset.head.clothes import Clothes
+from hairlight_dataset.head.clothes import Garment
 from hairlight_dataset.head.identity import draw_identity
 from hairlight_dataset.scene.figure import Figure, build_figure
-from hairlight_dataset.scene.hair_shading import add_hair, hair_material
 from hairlight_dataset.scene.stage import set_stage
 from hairlight_dataset.scene.staging import Light, Staging
 
@@ -39,7 +39,7 @@ def seat_man(size: int, staging: Staging = STAGING, yaw: float = -24) -> Figure:
     set_up_cycles(bpy.context.scene, size, SAMPLES)
     bpy.context.scene.render.use_persistent_data = True
     set_stage(bpy.context.scene, staging, yaw)
-    clothes = Clothes("crew", "jersey", (0.1, 0.16, 0.26))
+    clothes = (Garment("crew", "jersey", (0.1, 0.16, 0.26)),)
     return build_figure(
         replace(draw_identity(0, 0), skin_tone=3.5, scalp_style="crew", hair_color=COLORS[0], clothes=clothes)
     )

@@ -7,9 +7,9 @@ from pathlib import Path
 import bpy
 from PIL import Image
 
+from hairlight.core.pigment import COLORS
 from hairlight.demo import contact_sheet
 from hairlight.stills.opening import clear_scene, quiet
-from hairlight_dataset.beard.pigment import COLORS
 from hairlight_dataset.engines.building import set_up_cycles
 from hairlight_dataset.head.heads import HeadShape
 from hairlight_dataset.head.identity import Identity, draw_identity

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .beard.pigment import HairColor
+from hairlight.core.pigment import HairColor
+
 from .head.identity import Identity
 from .scene.staging import Staging
 

@@ -4,17 +4,17 @@ from pathlib import Path
 
 import bpy
 
+from hairlight.capture.hair_shading import add_hair, hair_material
 from hairlight.core.files import replacing
+from hairlight.core.pigment import HairColor
 from hairlight.core.strands import Strands
 from hairlight.stills.opening import clear_scene, quiet
 
 from ..beard.growing import grow_beard
-from ..beard.pigment import HairColor
 from ..beard.styles import BEARDS
 from ..head.heads import Head
 from ..samples import Beard, Sample, Sitting
 from ..scene.figure import Figure, build_figure
-from ..scene.hair_shading import add_hair, hair_material
 from ..scene.stage import set_stage
 
 FILTER_WIDTH = 1.3

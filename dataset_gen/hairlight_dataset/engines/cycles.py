@@ -4,11 +4,11 @@ import bpy
 import numpy as np
 from scipy.ndimage import maximum_filter, uniform_filter
 
+from hairlight.capture.hair_shading import set_hair_color
+from hairlight.core.pigment import COLORS, HairColor
 from hairlight.core.strands import Floats, Strands
 from hairlight.core.view import Box
 
-from ..beard.pigment import COLORS, HairColor
-from ..scene.hair_shading import set_hair_color
 from .building import add_beard
 from .engine import Engine
 from .labels import BeardLayer

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from hairlight.core.pigment import HairColor
 from hairlight.core.strands import Floats, Strands
 from hairlight.stills.opening import quiet
 
-from ..beard.pigment import HairColor
 from ..samples import Beard, Rendered, Sample, Sitting
 from .building import grow
 from .labels import BeardLayer, Labels, png, to_bytes

@@ -13,10 +13,10 @@ from hairlight.capture.headless import during_render
 from hairlight.core.color import to_linear, to_srgb
 from hairlight.core.frame import COVERAGE, StrandFrame
 from hairlight.core.look import load_look
+from hairlight.core.pigment import WHITE, HairColor, graying
 from hairlight.core.strands import Floats, Strands
 from hairlight.core.style import Style
 
-from ..beard.pigment import WHITE, HairColor, graying
 from .engine import Engine
 from .labels import BeardLayer
 from .plate import Plate

@@ -9,12 +9,11 @@ import bpy
 import numpy as np
 import OpenEXR
 
+from hairlight.capture.meshes import enable_nodes
+from hairlight.capture.nodes import add_node
 from hairlight.core.errors import HairlightError
 from hairlight.core.strands import Floats
 from hairlight.core.view import Box
-
-from ..scene.meshes import enable_nodes
-from ..scene.nodes import add_node
 
 GPUS = {"auto": ("OPTIX", "CUDA", "HIP", "METAL", "ONEAPI"), "cuda": ("OPTIX", "CUDA"), "mps": ("METAL",), "cpu": ()}
 COVER_DEPTH = "{} depth"

@@ -6,10 +6,10 @@ from scipy.ndimage import gaussian_filter, map_coordinates, zoom
 
 from hairlight.core.lights import SKY
 from hairlight.core.look import LUMA
+from hairlight.core.pigment import HairColor
 from hairlight.core.strands import Floats, Strands
 from hairlight.core.view import facing
 
-from ..beard.pigment import HairColor
 from ..geometry import lengths
 from .plate import Plate
 

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..beard.pigment import HairColor
+from hairlight.core.pigment import HairColor
+
 from .brows import Brows
 from .clothes import Garment, draw_clothes
 from .faces import draw_shape

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from hairlight.core.errors import HairlightError
+from hairlight.core.pigment import HairColor, hair_colors
 
-from ..beard.pigment import HairColor, hair_colors
 from ..head.identity import draw_identity
 from ..samples import Beard, Sample, Sitting
 from ..scene.staging import draw_staging

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from hairlight.core.errors import HairlightError
+from hairlight.core.pigment import MAX_COLORS
 
-from ..beard.pigment import MAX_COLORS
 from ..beard.styles import BEARDS
 from ..engines import ENGINES
 

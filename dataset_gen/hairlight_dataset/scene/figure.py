@@ -7,20 +7,22 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from hairlight.capture.busts import add_bristles, add_bust, add_eyes, paint_skin, skin_material
+from hairlight.capture.hair_shading import add_hair, hair_material
+from hairlight.capture.meshes import add_mesh, find_node, paint, painted_material
+
+from ..head.busts import make_brows_and_lashes, make_bust, make_eyes, make_skin
 from ..head.clothes import GAP, tailor
-from ..head.complexion import skin_surface
 from ..head.fitting.surface import quick_tree
 from ..head.heads import Head, make_head
 from ..head.identity import Identity
+from ..head.marks import chart_positions
 from ..scalp.growing import grow_hair
 from ..scalp.styles import SCALP_STYLES
-from .eyes import add_brows_and_lashes, add_eyes, has_eyes
-from .hair_shading import add_hair, hair_material
-from .meshes import add_mesh, find_node, paint, painted_material
+from .eyes import gaze_target, has_eyes
 from .own_head import OwnHead, add_own_head
-from .surfaces import cloth_material, paint_skin, skin_material
+from .surfaces import cloth_material
 
-UV_MAP = "UVMap"
 SHOULDERS = -0.28  # a mesh that reaches under this height has its own
 
 
@@ -37,10 +39,8 @@ def build_figure(identity: Identity, head_file: Path | None = None) -> Figure:
     if head_file:
         return _build_on(add_own_head(head_file), identity)
     head = _make_head(identity.shape)
-    skin = add_mesh("Head", head.vertices, head.quads, skin_material(identity))
-    skin.data.uv_layers.new(name=UV_MAP).uv.foreach_set("vector", head.uvs.ravel())
-    paint_skin(skin.data, _skin_surface(head, identity), head.standard)
-    parts = [*add_eyes(head, identity), *add_brows_and_lashes(head, identity), *_add_clothes(head, identity)]
+    skin, parts = add_bust(make_bust(head, identity, gaze_target()))
+    parts += _add_clothes(head, identity)
     return Figure(head, skin, _add_scalp(head, identity), parts)
 
 
@@ -51,9 +51,9 @@ def _build_on(own: OwnHead, person: Identity) -> Figure:
     is_sculpt = skin in bare and not skin.data.color_attributes
     has_shoulders = min(corner[2] for item in own.objects for corner in item.bound_box) < SHOULDERS
     if not has_eyes(head):
-        parts += add_eyes(head, person)
+        parts += add_eyes(make_eyes(head, person, gaze_target()))
     if is_sculpt:
-        parts += add_brows_and_lashes(head, person)
+        parts += map(add_bristles, make_brows_and_lashes(head, person))
     if is_sculpt or not has_shoulders:
         parts += _add_clothes(head, person)
     for item in bare:
@@ -71,13 +71,13 @@ def _give_skin(mesh: bpy.types.Mesh, head: Head, person: Identity) -> None:
     points = np.empty((len(mesh.vertices), 3), np.float32)
     mesh.attributes["position"].data.foreach_get("vector", points.ravel())
     nearest = quick_tree(head.vertices).query(points)[1]
-    paint_skin(mesh, _skin_surface(head, person)[nearest], (head.standard - head.vertices)[nearest] + points)
-    mesh.materials.append(skin_material(person))
+    skin = make_skin(head, person)
+    paint_skin(mesh, skin.surface[nearest], chart_positions((head.standard - head.vertices)[nearest] + points))
+    mesh.materials.append(skin_material(skin))
 
 
 # A figure is built again for each view, so its arrays are kept.
 _make_head = lru_cache(maxsize=2)(make_head)
-_skin_surface = lru_cache(maxsize=2)(skin_surface)
 _grow_hair = lru_cache(maxsize=2)(grow_hair)
 _tailor = lru_cache(maxsize=2)(tailor)
 

@@ -5,14 +5,16 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from ..beard.pigment import HairColor
+from hairlight.capture.busts import UV_MAP
+from hairlight.capture.meshes import attach, find_node
+from hairlight.capture.nodes import feed
+from hairlight.core.pigment import HairColor
+
 from ..head.brows import Brows
 from ..head.clothes import Garment
 from ..head.heads import BUST_BOTTOM, HeadShape
 from ..head.identity import Identity
-from .figure import UV_MAP, Figure, build_figure
-from .meshes import find_node
-from .nodes import feed
+from .figure import Figure, build_figure
 from .studio import set_up_studio
 
 SITTER = Identity(
@@ -24,7 +26,7 @@ SITTER = Identity(
     freckles=0.0,
     eye_color="green",
     scalp_style="wavy",
-    hair_color=HairColor("chestnut", 0.6, 1.0),
+    hair_color=HairColor("chestnut", 0.67, 1.0),
     brows=Brows(),
     clothes=(Garment("scoop", "smooth", (0.014, 0.018, 0.028), hem=BUST_BOTTOM - 0.001),),
     makeup=1.0,
@@ -36,6 +38,7 @@ def build_portrait(seed: int = 0) -> bpy.types.Object:
     set_up_studio(bpy.context.scene)
     figure = build_figure(replace(SITTER, seed=seed))
     _soften_skin(figure.skin.active_material)
+    _close_underside(figure.parts[-1].data)
     hair = _attach_hair(figure)
     for part in (hair, *figure.parts):
         part.parent = figure.skin
@@ -53,14 +56,22 @@ def _soften_skin(material: bpy.types.Material) -> None:
     feed(shader, {"Subsurface Weight": 1, "Subsurface Radius": (1, 0.4, 0.25), "Subsurface Scale": 0.0022})
 
 
+def _close_underside(top: bpy.types.Mesh) -> None:
+    import bmesh  # The bpy wheel provides this module only once bpy has been imported.
+
+    mesh = bmesh.new()
+    mesh.from_mesh(top)
+    bmesh.ops.holes_fill(mesh, edges=[edge for edge in mesh.edges if edge.verts[0].co.z < BUST_BOTTOM])
+    mesh.to_mesh(top)
+    mesh.free()
+    top.set_sharp_from_angle(angle=1.0)
+
+
 def _attach_hair(figure: Figure) -> bpy.types.Object:
-    """Tie the curves to the skin, as Blender's sculpt brushes expect."""
     assert figure.scalp is not None
     curves = figure.scalp.data
-    curves.surface, curves.surface_uv_map = figure.skin, UV_MAP
     points, starts = np.empty((len(curves.points), 3), np.float32), np.empty(len(curves.curves), np.int32)
     curves.attributes["position"].data.foreach_get("vector", points.ravel())
     curves.curves.foreach_get("first_point_index", starts)
-    root_uvs = figure.head.uvs_at(points[starts])
-    curves.attributes.new("surface_uv_coordinate", "FLOAT2", "CURVE").data.foreach_set("vector", root_uvs.ravel())
+    attach(curves, figure.skin, UV_MAP, figure.head.uvs_at(points[starts]))
     return figure.scalp

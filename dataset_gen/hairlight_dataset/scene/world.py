@@ -9,11 +9,11 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from hairlight.capture.meshes import enable_nodes, find_node
+from hairlight.capture.nodes import add_image, add_node, feed
 from hairlight.core.errors import HairlightError
 
 from .backdrops import painted_backdrop, shrink, soft_sky, strongest_light, view_of
-from .meshes import enable_nodes, find_node
-from .nodes import add_image, add_node, feed
 from .staging import PEAK, Staging
 
 PAINTED = ("paper", "canvas", "bokeh")
@@ -34,7 +34,7 @@ def make_world(staging: Staging, yaw: float) -> bpy.types.World:
         _show_behind(tree, painted_backdrop(staging))
     elif staging.background != "plain":
         panorama = _bundled(staging.background)
-        sky = add_image("Sky", soft_sky(panorama) * staging.ambient)
+        sky = add_image("Sky", soft_sky(panorama, staging.rotation) * staging.ambient)
         feed(light, {"Color": _environment(tree, sky, staging.rotation - yaw)})
         _show_behind(tree, view_of(panorama, staging))
     return world

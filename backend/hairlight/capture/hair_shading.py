@@ -2,11 +2,10 @@
 
 import bpy
 
-from hairlight.capture.objects import add_curves
-from hairlight.core.strands import Strands
-
-from ..beard.pigment import WHITE, HairColor, graying, shades
+from ..core.pigment import WHITE, HairColor, graying, shades
+from ..core.strands import Strands
 from .meshes import enable_nodes, find_node
+from .objects import add_curves
 
 # Zero, which is what curves added by hand get, means pigmented and of the plain shade.
 GRAYING_ATTRIBUTE, SHADE_ATTRIBUTE = "pigment_loss", "shade"

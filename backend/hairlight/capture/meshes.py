@@ -4,12 +4,10 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from hairlight.core.strands import Strands
-
-from ..geometry import unit
+from ..core.bust import Color
+from ..core.strands import Strands
 
 COLOR_ATTRIBUTE = "Color"
-Color = tuple[float, float, float]
 
 
 def add_mesh(name: str, vertices: NDArray, quads: NDArray, material: bpy.types.Material) -> bpy.types.Object:
@@ -35,13 +33,19 @@ def add_tubes(name: str, strands: Strands, material: bpy.types.Material) -> bpy.
     assert radii is not None
     segments = np.delete(np.arange(len(strands.points)), strands.starts + strands.counts - 1)
     chords = strands.points[strands.starts + strands.counts - 1] - strands.points[strands.starts]
-    tangents = np.repeat(unit(chords), strands.counts, axis=0)
-    side = unit(np.cross(tangents, [0.3, 1, 1]))
+    axes = np.stack([chords, np.cross(chords, [0.3, 1, 1])])
+    tangents, side = np.repeat(axes / np.linalg.norm(axes, axis=2, keepdims=True), strands.counts, axis=1)
     angles = 2 * np.pi / 3 * np.arange(3)[:, None]
     rings = side[:, None] * np.cos(angles) + np.cross(tangents, side)[:, None] * np.sin(angles)
     vertices = strands.points[:, None] + radii[:, None, None] * rings
     quads = 3 * segments[:, None, None] + np.array([[0, 1, 4, 3], [1, 2, 5, 4], [2, 0, 3, 5]])
     return add_mesh(name, vertices.reshape(-1, 3), quads.reshape(-1, 4), material)
+
+
+def attach(curves: bpy.types.Curves, surface: bpy.types.Object, uv_map: str, root_uvs: NDArray) -> None:
+    """Tie curves to a mesh, as Blender's sculpt brushes expect."""
+    curves.surface, curves.surface_uv_map = surface, uv_map
+    curves.attributes.new("surface_uv_coordinate", "FLOAT2", "CURVE").data.foreach_set("vector", root_uvs.ravel())
 
 
 def paint(mesh: bpy.types.Mesh, colors: NDArray) -> None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hairlight.core.errors import HairlightError
-from hairlight.core.strands import Strands
+from .errors import HairlightError
+from .strands import Strands
 
 MAX_COLORS = 64
 EUMELANIN, PHEOMELANIN = np.array([0.506, 0.841, 1.653]), np.array([0.343, 0.733, 1.924])  # absorption, in Cycles
@@ -35,14 +35,14 @@ class HairColor:
 
 WHITE = HairColor("unpigmented", 0.01, 0.3)
 COLORS = (
-    HairColor("dark-brown", 0.8, 0.45),
-    HairColor("blond", 0.3, 0.35),
+    HairColor("dark-brown", 0.85, 0.4),
+    HairColor("blond", 0.34, 0.15),
     HairColor("salt-and-pepper", 0.93, 0.15, 0.42),
-    HairColor("ginger", 0.5, 0.95),
+    HairColor("ginger", 0.56, 1.0),
     HairColor("black", 0.98, 0.15),
     HairColor("white", 0.55, 0.1, 0.96),
-    HairColor("light-brown", 0.55, 0.35),
-    HairColor("auburn", 0.7, 0.9),
+    HairColor("light-brown", 0.6, 0.2),
+    HairColor("auburn", 0.75, 1.0),
 )
 
 
