@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..core.grids import sample
 from ..core.strands import Floats
 from ..core.view import Box
-from .windows import between, centers
+from .windows import between
 
 SIDE = 128
 DRAWS = 12
@@ -48,9 +48,9 @@ def lattice_keys(box: Box, seed: int, purpose: int) -> NDArray[np.uint32]:
     return scrambled(seed, purpose, rows[:, None], columns)
 
 
-def clouds(box: Box, size: float, seed: int, purpose: int) -> Floats:
-    """Smooth noise over the cells of a box, whose blobs are `size` cells across and deviate by about 0.7."""
-    points = centers(box) / np.float32(size)
-    (left, top), (right, bottom) = np.floor(points[0, 0] - 1).astype(int), np.ceil(points[-1, -1] + 1).astype(int)
+def clouds(points: Floats, seed: int, purpose: int) -> Floats:
+    """Smooth noise at (N, 2) points, whose blobs are one unit across and deviate by about 0.7."""
+    left, top = (int(axis.min()) - 2 for axis in points.T)
+    right, bottom = (int(axis.max()) + 2 for axis in points.T)
     knots = between(left, top, right, bottom)
     return sample(bell(uniform(lattice_keys(knots, seed, purpose), 1)[0]), points, (left, top))

@@ -15,6 +15,7 @@ from ..photos import Photo
 from ..segmenter.pipeline import Segmenter
 from .setting import WEIGHTS, Setting
 
+GRAY = 0.3  # hair less saturated than this is gray or black, and owes its tint to the skin and the light
 LEAST_BEARD = 0.4  # of the jaw
 
 
@@ -31,12 +32,16 @@ def own_color(photo: Photo, face: Face | None, kind: str, device: torch.device) 
     if kind == "beard" and (beard := _beard_color(photo, face.anchor)) is not None:
         return _as_color(beard)
     around = np.stack(np.meshgrid(*[np.linspace(-0.02, 0.02, 9) * face.width] * 2), -1).reshape(-1, 1, 2)
-    brows = _mean_between(_pixels(photo, face.brows + around), 0.02, 0.15)
-    brows = 0.9 * (0.65 * brows + 0.35 * brows @ WEIGHTS)  # without the skin between them
+    pixels = _pixels(photo, face.brows + around)
+    darkest = _mean_between(pixels, 0.01, 0.08)
+    # Skin shows between the hairs, and makes them seem lighter and redder than they are.
+    brows = _paler(darkest * min(darkest @ WEIGHTS / (_mean_between(pixels, 0.6, 0.9) @ WEIGHTS + 1e-3), 1) ** 0.3, 0.5)
     try:
         scalp = _scalp_color(photo, device, face.anchor)
     except HairlightError:
         return _as_color(brows)
+    if np.ptp(scalp) < GRAY * scalp.max():
+        return _as_color(_paler(scalp, 0.6))
     return _as_color(scalp if kind == "scalp" else scalp**0.65 * brows**0.35)
 
 
@@ -75,6 +80,10 @@ def _mean_between(pixels: NDArray[np.uint8], darkest: float, lightest: float) ->
     """Of the pixels between two ranks."""
     ranked = pixels[np.argsort(pixels @ WEIGHTS, kind="stable")]
     return ranked[int(darkest * len(ranked)) : int(lightest * len(ranked)) + 1].mean(0) / 255
+
+
+def _paler(color: Floats, share: float) -> Floats:
+    return color + share * (color @ WEIGHTS - color)
 
 
 def _as_color(values: Floats) -> Color:

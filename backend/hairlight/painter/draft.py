@@ -11,9 +11,9 @@ from ..core.strands import Floats
 from ..core.view import Box
 from .habit import DRAWN_DEPTH, Habit
 from .locks import grow
-from .maps import ALLOWED, COLOR, DEPTH, FACING, LIGHT, SHADOW, Maps
+from .maps import ALLOWED, COLOR, DEPTH, FACING, INWARDNESS, LIGHT, SHADOW, Maps
 from .setting import WEIGHTS, Setting
-from .shading import WHITE_HAIR, exposed, form_light, segment_colors
+from .shading import WHITE_HAIR, bounce, exposed, form_light, segment_colors, toned
 from .windows import blur_reach, blurred, centers, coarser, enlarged, grown, part, ramp, scaled, shrunk
 
 DOTS_AT_ONCE = 200_000  # what the processor's cache holds
@@ -43,20 +43,22 @@ def blur_margin(habit: Habit, setting: Setting) -> int:
 
 def _blurs(habit: Habit, setting: Setting) -> tuple[float, float]:
     """The lens's, in drawn pixels, and that of the hair's shadow on the skin, in the networks'."""
-    softness = math.sqrt(max((setting.softness / habit.zoom) ** 2 * 0.55 - 0.3, 0))
+    softness = math.sqrt(max((setting.softness / habit.zoom) ** 2 * 0.36 - 0.2, 0))
     return softness, CONTACT_MILLIMETERS * habit.millimeter / habit.zoom / habit.shrink
 
 
 def _dots(maps: Maps, habit: Habit, setting: Setting, window: Box) -> NDArray[np.uint8]:
     """Premultiplied RGBA."""
     hairs, frame = grow(maps, habit, scaled(window, habit.zoom)), scaled(window, habit.dots)
+    if not hairs:
+        return np.zeros((frame.height, frame.width, 4), np.uint8)
     scale = np.float32(habit.millimeter / habit.zoom * habit.dots)
     # Whole sixteenths of a dot, which lose nothing when the window moves.
     x, y = (
         (16 * scale * values).astype(np.int32) - 16 * start
         for values, start in ((hairs.x, frame.left), (hairs.y, frame.top))
     )
-    pitch = math.ceil(1.25 * habit.length / habit.segments * scale * (1 + 0.35 * habit.curl))
+    pitch = math.ceil(1.25 * habit.length / habit.segments * scale * (1 + 0.8 * habit.curl))
     margin = 2 * pitch + habit.thickness + 1
     seen = hairs.shown.copy()
     for values, side in ((x, frame.width), (y, frame.height)):
@@ -72,7 +74,9 @@ def _dots(maps: Maps, habit: Habit, setting: Setting, window: Box) -> NDArray[np
     steps = np.stack([x[1:].take(chosen), y[1:].take(chosen)]) - starts
     colors = segment_colors(hairs, chosen, steps.astype(np.float32), maps, habit, setting)
     along = hairs.along.take(chosen)
-    opacity = 255 * (1 - 0.5 * habit.bulk * ramp(along, 0.6, 1.05))
+    opacity = 255 * habit.opacity * (1 - 0.5 * habit.bulk * ramp(along, 0.6, 1.05))
+    # Hairs at the borders are the finest.
+    opacity *= 1 - 0.45 * habit.bulk * ramp(maps.read(DEPTH, hairs.cells.take(chosen)), 0.9, 0)
     packed = np.ascontiguousarray(np.vstack([colors * opacity, opacity[None]]).T + 0.5, np.uint8).view(np.uint32)
 
     width = frame.width + 2 * margin
@@ -96,13 +100,12 @@ def _underlay(maps: Maps, habit: Habit, setting: Setting, box: Box, cover: Float
     values = np.moveaxis(sample(maps.values, points, maps.box[:2]), 2, 0)
     color = values[COLOR] + habit.gray * (WHITE_HAIR[..., None] - values[COLOR])
     lightness = WEIGHTS[0] * color[0] + WEIGHTS[1] * color[1] + WEIGHTS[2] * color[2]
-    deep = exposed(
-        color * values[LIGHT] * form_light(values[FACING], habit, setting) * (0.42 + 0.25 * lightness), setting
-    )
+    light = values[LIGHT] * form_light(values[FACING], habit, setting) * bounce(0.3 * values[INWARDNESS], setting)
+    deep = exposed(toned(color, 0.4 * lightness - 0.85) * light, setting)
     coat = 1 - np.exp(-ramp(values[DEPTH], 0.4 * DRAWN_DEPTH, 2 * DRAWN_DEPTH) * values[DEPTH] * cover)
     # Dark roots show through the skin, and give stubble its gray.
     roots = 0.2 * ramp(values[DEPTH], 0, 0.3) * (1 - lightness) * (1 - habit.bulk)
-    shadow = 1 - (1 - cover * (0.5 - 0.3 * lightness)) * (1 - values[SHADOW] * (1 - 0.4 * lightness))
+    shadow = 1 - (1 - cover * (0.2 + 0.3 * habit.bulk)) * (1 - values[SHADOW] * (1 - 0.4 * lightness))
     shadow, roots = shadow * (1 - coat), roots * (1 - coat) * (1 - shadow)
     rgb = (
         deep * coat

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ..core.sketch import Sketch
 
-NETWORK_FACE = 260  # pixels across the faces that the networks know
+NETWORK_FACE = 260  # pixels across a face at most, as the networks see it
 SHARPEST_FACE = 1800  # a wider face is drawn at a half or a quarter of its size
-HAIR_MILLIMETERS = 0.12
+HAIR_MILLIMETERS = 0.15
 DRAWN_DEPTH = 2.0  # hairs over a point at most; an undercoat stands for those beneath
 FULL_DEPTH = 5.0
 
@@ -41,7 +41,7 @@ class Habit:
         return cls(
             millimeter=millimeter,
             zoom=zoom,
-            shrink=2 ** max(round(math.log2(width / zoom / NETWORK_FACE)), 0),
+            shrink=2 ** max(math.ceil(math.log2(width / zoom / NETWORK_FACE)), 0),
             dots=dots,
             thickness=min(max(round(HAIR_MILLIMETERS * drawn * dots), 1), 4),
             cell=sketch.step * max(round(millimeter / sketch.step), 1),
@@ -49,15 +49,30 @@ class Habit:
             seed=sketch.seed,
             curl=sketch.curl,
             gray=sketch.gray,
-            length=min(sketch.length, (60 if is_scalp else 34) * (1 - 0.7 * sketch.curl)),
+            length=min(sketch.length, (70 if is_scalp else 42) * (1 - 0.75 * sketch.curl)),
             bulk=sketch.length**2 / (sketch.length**2 + 150),
-            depth=min((0.6 if is_scalp else 0.27) * sketch.length, FULL_DEPTH) * sketch.density**1.5,
+            depth=min((0.6 if is_scalp else 0.24) * sketch.length, FULL_DEPTH) * sketch.density**1.5,
             fringe=min(10.0, 0.05 * max(sketch.size) / millimeter),
         )
 
     @property
+    def hair_width(self) -> float:
+        """As it is drawn."""
+        return self.thickness * self.zoom / self.dots / self.millimeter
+
+    @property
+    def opacity(self) -> float:
+        """Short hairs stand alone, and one drawn too wide must be fainter."""
+        return max(min(0.09 / self.hair_width, 1), min(0.35 + self.length / 14, 1))
+
+    @property
     def lock_spacing(self) -> float:
-        return min(1.0 + 0.13 * self.length, 5.0)
+        return min(1.0 + 0.15 * self.length, 6.0)
+
+    @property
+    def tuft(self) -> float:
+        """The size of a group of locks that lean and shine alike."""
+        return 5 + 1.3 * self.lock_spacing
 
     @property
     def segments(self) -> int:
@@ -65,7 +80,7 @@ class Habit:
 
     @property
     def wavelength(self) -> float:
-        return (60 if self.is_scalp else 30) * (0.1 if self.is_scalp else 0.17) ** self.curl
+        return (110 if self.is_scalp else 42) * (0.06 if self.is_scalp else 0.12) ** self.curl
 
     @property
     def stray(self) -> float:

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from ..core.strands import Floats
 from ..core.view import Box
-from .chance import bell, lattice_keys, scrambled, uniform
+from .chance import bell, clouds, lattice_keys, scrambled, uniform
 from .habit import DRAWN_DEPTH, Habit
 from .maps import ALLOWED, DEPTH, DIRECTION, INWARDNESS, Maps
-from .windows import between, centers, sides
+from .windows import between, centers, ramp, sides
 
 TURN = np.float32(2 * math.pi)
+SHORTENING = 0.55  # of the hair at the mask's edge
 MEAN_SPAN = 0.8  # of a lock, that one of its hairs runs along
 
 
@@ -36,36 +37,41 @@ class Hairs:
     luck: Floats  # (2, hairs) in 0..1
 
 
-def grow(maps: Maps, habit: Habit, window: Box) -> Hairs:
+def grow(maps: Maps, habit: Habit, window: Box) -> Hairs | None:
     """All the hairs that may cross a window of the photo's pixels."""
     keys, middles = _lock_middles(maps, habit, window)
+    if not len(keys):
+        return None
+    tuft_lift, tuft_tone, tuft_tilt = (clouds(middles.T / (size * habit.tuft), habit.seed, use) for use, size in ((6, 0.7), (7, 1.3), (8, 1)))
     size, turn, phase, pace, lift, tone, tightness = uniform(scrambled(keys, 1), 7)
     inward = maps.read(INWARDNESS, _cells(maps, habit, *middles))
-    lengths = habit.length * (0.75 + 0.45 * size) * (1 - 0.55 * habit.bulk * (1 - inward))
+    shortened = 1 - SHORTENING * habit.bulk * (1 - inward)
+    lengths = habit.length * (0.75 + 0.45 * size) * shortened
     line, heading, deepest = _trace(maps, habit, middles, lengths)
     t = np.linspace(0, 1, habit.segments + 1, dtype=np.float32)[:, None]
     angle = TURN * (phase + t * lengths * (0.7 + 0.6 * pace) / habit.wavelength)
-    radius = habit.wavelength / (2 * math.pi) * (0.04 + 0.85 * habit.curl**1.3) * (0.5 + tightness)
-    lock_tilt = np.sin(angle) * (0.15 + 0.6 * habit.curl)
-    lock_aside = radius * np.sin(angle) + (t - 0.5) * np.minimum(lengths, 14) * 0.07 * bell(turn)
+    radius = habit.wavelength / (2 * math.pi) * (0.03 + 1.25 * habit.curl**1.6) * (0.5 + tightness)
+    lock_tilt = np.sin(angle) * (0.12 + 0.7 * habit.curl) + 0.22 * tuft_tilt
+    lock_aside = radius * np.sin(angle) + (t - 0.5) * np.minimum(lengths, 14) * 0.09 * bell(turn)
     lock_ahead = radius * np.cos(angle) * habit.curl
 
-    width = habit.thickness * habit.zoom / habit.dots / habit.millimeter
-    per_depth = habit.lock_spacing**2 / (width * MEAN_SPAN * habit.length)
-    ranks = np.arange(math.ceil(DRAWN_DEPTH * per_depth))
+    per_depth = habit.lock_spacing**2 / (habit.hair_width * MEAN_SPAN * habit.length)
+    ranks = np.arange(math.ceil(DRAWN_DEPTH * per_depth / math.sqrt(1 - SHORTENING * habit.bulk)))
     all_keys = scrambled(keys[:, None], ranks + 2)
     needs = (ranks.astype(np.float32) + uniform(scrambled(all_keys, 0), 1)[0]) / np.float32(per_depth)
+    needs *= np.sqrt(shortened)[:, None]
     lock, rank = np.nonzero(needs < np.minimum(deepest, DRAWN_DEPTH)[:, None])
     need, draws = needs[lock, rank], uniform(all_keys[lock, rank])
     across, ahead, skew, own_phase, own_pace, wildness, own_lift, own_tone, start, end = draws[:10]
 
-    wild = wildness * wildness * wildness * (0.45 if habit.is_scalp else 1)
+    wild = wildness * wildness * wildness * (0.3 if habit.is_scalp else 1)
     length = lengths[lock]
-    gather = 1 - (0.8 * habit.bulk * (1 - wild) * (0.4 + 0.6 * tightness[lock])) * t
-    own_angle = TURN * (own_phase + t * (length * (0.7 + 1.3 * own_pace) / habit.wavelength))
-    own_radius = habit.wavelength / (2 * math.pi) * (0.04 + 0.4 * habit.curl) * (0.25 + 1.6 * wild)
+    cling = habit.bulk * ramp(wildness, 0.85, 0.55) * (0.5 + 0.5 * inward[lock])
+    gather = 1 - cling * (0.45 + (0.3 + 0.25 * tightness[lock]) * t)
+    own_angle = TURN * (own_phase + t * (length * (0.7 + 1.8 * own_pace) / habit.wavelength))
+    own_radius = habit.wavelength / (2 * math.pi) * (0.07 + 0.8 * habit.curl**1.6) * (0.4 - 0.2 * cling + 1.6 * wild)
     own_sine, own_cosine = np.sin(own_angle), np.cos(own_angle)
-    splay = np.minimum(length, 9) * bell(skew) * (0.07 + 0.36 * wild + 0.16 * (1 - habit.bulk))
+    splay = np.minimum(length, 9) * bell(skew) * (0.1 - 0.06 * cling + 0.5 * wild + 0.16 * (1 - habit.bulk))
     aside = (across - 0.5) * (1.7 * habit.lock_spacing) * gather + own_radius * own_sine + (t - 0.4) * splay
     aside = (aside + lock_aside[:, lock]).clip(-habit.stray, habit.stray)
     forward = (ahead - 0.5) * (1.7 * habit.lock_spacing) + own_radius * habit.curl * own_cosine + lock_ahead[:, lock]
@@ -76,16 +82,18 @@ def grow(maps: Maps, habit: Habit, window: Box) -> Hairs:
     middle = (t[1:] + t[:-1]) / 2
     along = (middle - 0.15 * start) / (1 - 0.15 * start - 0.25 * end)
     # A hair looks back along itself for the mask, so that its tip may hang past the edge.
-    overhang = (0.4 + 1.2 * end + 4.5 * wild) * (0.2 + 0.8 * habit.bulk)
+    overhang = (end + 3 * size[lock] ** 2 + 4 * wild) * (0.1 + 0.9 * habit.bulk) * (0.4 + 1.1 * inward[lock])
     segment_x, segment_y = (x[1:] + x[:-1]) / 2, (y[1:] + y[:-1]) / 2
     behind = _cells(maps, habit, segment_x - overhang * heading_x[1:], segment_y - overhang * heading_y[1:])
-    cells = _cells(maps, habit, segment_x, segment_y)
-    shown = (along > 0) & (along < 1) & (maps.read(DEPTH, behind) > need) & (maps.read(ALLOWED, cells) > 0)
+    cells, on_line = _cells(maps, habit, segment_x, segment_y), _cells(maps, habit, *line[:, :-1])
+    depth = np.maximum(maps.read(DEPTH, behind), maps.read(DEPTH, on_line)[:, lock] * (wild * 0.6))
+    shown = (along > 0) & (along < 1) & (depth > need) & (maps.read(ALLOWED, cells) > 0)
     arch = middle * (1.5 - middle) * 3.2 - 1.33
-    height = 0.6 * bell(lift)[lock] * habit.bulk + 0.6 * bell(own_lift) + 0.9 * wild + 0.9 * arch
-    height += 0.5 * habit.curl * np.cos(angle)[1:, lock] + 0.25 * own_cosine[1:] - 0.6 * np.abs(across - 0.5)
+    height = 0.6 * bell(lift)[lock] * cling + (0.6 - 0.3 * cling) * bell(own_lift) + 1.2 * wild + 1.2 * arch
+    height += 0.6 * habit.curl * np.cos(angle)[1:, lock] + 0.25 * own_cosine[1:]
+    height += cling * (0.9 - 2 * np.abs(across - 0.5)) + habit.bulk * (0.55 * tuft_lift[lock] - 0.55)
     tilt = lock_tilt[1:, lock] + own_sine[1:] * (0.15 + 0.4 * wild + 0.3 * habit.curl) + 0.5 * (0.5 - middle)
-    pigment = 0.45 * habit.bulk * bell(tone)[lock] + 0.85 * bell(own_tone)
+    pigment = 0.4 * cling * bell(tone)[lock] + 0.5 * tuft_tone[lock] + 0.85 * bell(own_tone)
     return Hairs(x, y, shown, cells, along, height, tilt, pigment, draws[10:])
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.grids import spread
+from ..core.grids import spread, unit
 from ..core.sketch import Sketch
 from ..core.strands import Floats
 from ..core.strokes import Fields
@@ -16,12 +16,12 @@ from ..core.view import Box
 from .chance import clouds
 from .habit import Habit
 from .setting import Setting
+from .thinning import depth_of, fullness, hollows
 from .windows import NOWHERE, bounds, centers, coarser, cut, grown, hull, ramp, scaled, shrunk
 
 # The channels. Depth is the number of hairs over a point; inwardness rises from 0 at the mask's edge to 1.
-DIRECTION, COLOR, LIGHT, FACING = slice(0, 2), slice(2, 5), slice(5, 8), slice(8, 10)
-DEPTH, INWARDNESS, ALLOWED, SHADOW = 10, 11, 12, 13
-CHANNELS = 14
+DIRECTION, COLOR, FACING = slice(0, 2), slice(2, 5), slice(5, 7)
+LIGHT, DEPTH, INWARDNESS, ALLOWED, SHADOW, CHANNELS = range(7, 13)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,20 +41,24 @@ class Maps:
         distance = cv2.distanceTransform((levels == 0).view(np.uint8), cv2.DIST_L2, 5) / np.float32(millimeter)
         allowed = ramp(distance, habit.fringe, 0.6 * habit.fringe)
         near, values = allowed > 0, np.zeros((box.height, box.width, CHANNELS), np.float32)
-        points, fields = centers(box)[near] * habit.cell, Fields(sketch)
-        values[near, DIRECTION], color = fields.at(points)
-        mask, (light, body, old_hair) = levels / np.float32(255), np.split(setting.at(points), [3, 4], 1)
-        presence = ramp(mask, 0, 0.6)
-        edge, form = (spread(presence, max(round(reach * millimeter), 1)) for reach in (4, 14))
-        patches = clouds(box, 4 * millimeter, habit.seed, 1)
-        thinned = (mask * ramp(edge + 0.1 * patches * (1 - edge), 0.1, 1.0) ** 0.8)[near] * color[:, 3]
+        points = centers(box)[near]
+        direction, color = Fields(sketch).at(points * habit.cell)
+        mask, (shade, broad, body, old_hair) = levels / np.float32(255), setting.at(points * habit.cell).T
+        form = spread(ramp(mask, 0, 0.6), max(round(18 * millimeter), 1))
+        patches, sway = (clouds(points / (size * millimeter), habit.seed, use) for use, size in ((4, 4), (5, habit.tuft)))
+        full = fullness(mask, box, points, direction, habit, sketch.anchor) * color[:, 3]
+        full = (full + 0.4 * patches * full * (1 - full)).clip(0, 1)
         # Hair that the photo has already would show through, unless the new is meant to be sparse.
-        depth = habit.depth + max(4 - habit.depth, 0) * old_hair[:, 0] * float(ramp(habit.depth, 0.6, 1.6))
-        values[near, DEPTH] = depth * thinned**1.5 * (1 + 0.2 * patches[near] * (1.3 - thinned))
-        values[near, COLOR], values[near, LIGHT] = color[:, :3], light
+        deepest = habit.depth + max(4 - habit.depth, 0) * old_hair * float(ramp(habit.depth, 0.6, 1.6))
+        values[near, DEPTH] = depth_of(full, deepest * np.exp(0.15 * patches))
+        sway = sway * (0.08 + 0.25 * habit.curl)
+        values[near, DIRECTION] = unit(direction + direction[:, ::-1] * np.stack([-sway, sway], 1))
+        # The longer the hair, the less it takes the form of the skin beneath.
+        light = np.exp(shade + (broad - shade) * (0.85 * habit.bulk**2) - hollows(points * habit.cell, habit, sketch.anchor))
+        values[near, COLOR], values[near, LIGHT] = color[:, :3] * setting.cast, light
         values[near, INWARDNESS], values[..., ALLOWED] = ramp(form * mask, 0.2, 0.95)[near], allowed
         values[near, FACING] = _facing(form, millimeter)[near]
-        values[near, SHADOW] = _cast_shadow(values[..., DEPTH], habit, setting)[near] * body[:, 0]
+        values[near, SHADOW] = _cast_shadow(values[..., DEPTH], habit, setting)[near] * body
         # Changes too small to see should not count as changes.
         return cls(box, np.round(values * 512) / 512)
 
@@ -81,7 +85,7 @@ class Maps:
 def _facing(form: Floats, millimeter: float) -> Floats:
     """The way that a mass of the mask's shape faces, in the picture's plane."""
     down, across = np.gradient(form)
-    return np.dstack([across, down]) * np.float32(-13 * millimeter)
+    return np.dstack([across, down]) * np.float32(-17 * millimeter)
 
 
 def _cast_shadow(depth: Floats, habit: Habit, setting: Setting) -> Floats:
@@ -89,4 +93,4 @@ def _cast_shadow(depth: Floats, habit: Habit, setting: Setting) -> Floats:
     right, down = (round(-drop * toward) for toward in setting.toward_light)
     whole = Box(0, 0, *depth.shape[::-1])
     cover = cut(1 - np.exp(-depth), whole, whole._replace(left=-right, top=-down))
-    return spread(cover, max(round(1.5 * drop), 1)) * np.float32(0.42 * habit.bulk)
+    return spread(cover, max(round(1.5 * drop), 1)) * np.float32(0.55 * habit.bulk)

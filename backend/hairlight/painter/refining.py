@@ -17,12 +17,14 @@ from .chance import bell, lattice_keys, uniform
 from .networks import Painter
 from .windows import coarser, grown, overlap, part, ramp, sides
 
-TILE, STRIDE = 64, 52
+TILE, STRIDE = 64, 56
 MARGIN = (TILE - STRIDE) // 2
-BATCH = 4  # always filled: another shape may round differently
-SHARE = 0.5
-LARGEST = 0.35  # of a change, in log units
-_FADE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 2, 2 * MARGIN - 2).astype(np.float32)
+BATCH = 6  # always filled: another shape may round differently
+# Of the networks' detail, and of the draft's own. The networks draw softer than a photo, so most of the draft's stays.
+SHARE, GIVEN_UP = 0.6, 0.28
+LEAST_HAIR = 0.04  # of a tile that is worth refining
+LARGEST = 0.2  # of a change, in log units
+_FADE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 1, 2 * MARGIN - 1).astype(np.float32)
 
 
 class Refinement:
@@ -38,7 +40,7 @@ class Refinement:
         for tile in _tiles(changed):
             self.tiles.pop(tile, None)
             draft, cover = draft_of(tile)
-            if cover.max() > 0.3:
+            if (cover > 0.3).mean() > LEAST_HAIR:
                 noise = bell(uniform(lattice_keys(tile, self.seed, 2), 1)[0])
                 waiting.append((tile, np.dstack([draft, cover, noise])))
         for first in range(0, len(waiting), BATCH):
@@ -58,12 +60,12 @@ class Refinement:
     def _gains(self, draft: torch.Tensor, cover: torch.Tensor, noise: torch.Tensor) -> Floats:
         near = filters.blur(cover, 2.0, "replicate")
         painted = self.painter(draft, (near > 0.05).float(), noise, self.color)
-        change = torch.log((painted + BLACK) / (draft + BLACK))
+        change = SHARE * torch.log(painted + BLACK) - GIVEN_UP * torch.log(draft + BLACK)
         # Broad changes would shift the color, and those to lone hairs leave pale specks.
         change = (change - filters.blur(change, 3.0, "replicate")).clamp(-LARGEST, LARGEST) * (2 * near - 0.5).clamp(
             0, 1
         )
-        return change.permute(0, 2, 3, 1).numpy() * (SHARE * np.outer(_FADE, _FADE)[..., None])
+        return change.permute(0, 2, 3, 1).numpy() * np.outer(_FADE, _FADE)[..., None]
 
 
 def _tiles(box: Box) -> Iterator[Box]:

@@ -23,9 +23,12 @@ OPTICS_SIDE = 384
 @dataclass(frozen=True, eq=False)
 class Setting:
     anchor: Anchor
-    # (SIDE, SIDE, 5): the light on the face as RGB around 1, where a shadow can fall, and where there is hair already
+    # (SIDE, SIDE, 4): the log of the light on the skin, and on the head as a whole; where a shadow can fall; and where
+    # there is hair already
     grid: Floats
     toward_light: tuple[float, float]  # in the picture; at most 1 long
+    cast: Floats  # the light's color, around 1
+    skin: Floats  # and the skin's
     black: Floats
     white: float
     softness: float  # the lens's blur, in pixels
@@ -46,16 +49,18 @@ class Setting:
         old_hair = ramp(blurred(old_hair, 1.5), 0.2, 0.6) * ramp(np.hypot(x / 0.58, (y + 0.3) / 0.9), 1.1, 0.9)
         lips = ramp(np.hypot(x / 0.22, y / 0.08), 1.3, 0.9)
         trusted = face * (1 - lips) * (skin * (1 - old_hair) ** 2 + 1e-3)
-        shade = _filled(np.log((luma + 0.04) / (skin_luma + 0.04)).clip(-1.1, 0.45), trusted)
-        light = np.exp(0.9 * shade[..., None]) * _cast(image, skin)
+        shade = _filled(np.log((luma + 0.04) / (skin_luma + 0.04)).clip(-1.1, 0.45), trusted, (1.3, 4, 12))
+        broad = _filled(shade, face * ramp(y, 0.25, 0), (7, 12))
         body = np.maximum(blurred(skin, 1) * ramp(np.abs(x), 0.6, 0.45), ramp(np.abs(x), 0.42, 0.25))
         lean = float(np.clip(2.2 * np.average(shade * x, weights=face) / np.average(x * x, weights=face), -1, 1))
         head = fine[SIDE // 2 : -SIDE // 2, SIDE // 2 : -SIDE // 2].reshape(-1, 3)
         ranked = head[np.argsort(head @ WEIGHTS, kind="stable")]
         return cls(
             anchor,
-            np.dstack([light, body, old_hair]).astype(np.float32),
+            np.dstack([shade, broad, body, old_hair]).astype(np.float32),
             (0.7 * lean, -0.7),
+            _cast(image, skin),
+            np.exp(skin_chroma).clip(0.6, 1.4),
             np.minimum(ranked[: len(ranked) // 200].mean(0), 0.14),
             max(float(np.quantile(luma, 0.998)), 0.4),
             *_optics(rgb, anchor),
@@ -90,21 +95,22 @@ def _roughness(fine: Floats) -> Floats:
     return ramp(cv2.medianBlur(energy, 5), 0.015, 0.04)
 
 
-def _filled(values: Floats, weights: Floats) -> Floats:
+def _filled(values: Floats, weights: Floats, sigmas: tuple[float, ...]) -> Floats:
     """Smoothed where the weights are high, and carried on from there to the rest."""
     total = np.zeros((SIDE, SIDE, 2), np.float32) + np.array([0, 1e-7], np.float32)
-    for sigma, share in ((1.3, 1), (4, 0.15), (12, 0.01)):
-        total += share * blurred(np.dstack([values * weights, weights]).astype(np.float32), sigma)
+    for rank, sigma in enumerate(sigmas):
+        total += 0.1**rank * blurred(np.dstack([values * weights, weights]).astype(np.float32), sigma)
     return total[..., 0] / total[..., 1]
 
 
 def _cast(image: Floats, skin: Floats) -> Floats:
-    """A cautious guess at the light's color, from the brightest things that are nearly gray."""
+    """A cautious guess at how warm the light is, from the brightest things that are nearly gray."""
     brightest = image.max(2)
     grayness = ramp(1 - image.min(2) / (brightest + 1e-3), 0.4, 0.1)
     weights = brightest**4 * grayness * (1 - 0.7 * skin)
     white = (image * weights[..., None]).sum((0, 1)) + 10
-    return (white / (white @ WEIGHTS)).clip(0.85, 1.15) ** 0.6
+    warmth = np.clip(0.25 * np.log(white[0] / white[2]), -0.05, 0.06)
+    return np.exp(warmth * np.array([0.8, -0.2, -1.2], np.float32))
 
 
 def _optics(rgb: NDArray[np.uint8], anchor: Anchor) -> tuple[float, float]:

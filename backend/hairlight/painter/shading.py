@@ -6,13 +6,11 @@ from numpy.typing import NDArray
 from ..core.strands import Floats
 from .habit import Habit
 from .locks import Hairs
-from .maps import COLOR, DEPTH, FACING, LIGHT, Maps
+from .maps import COLOR, DEPTH, FACING, INWARDNESS, LIGHT, Maps
 from .setting import WEIGHTS, Setting
 from .windows import ramp
 
-WHITE_HAIR = np.array([0.8, 0.79, 0.76], np.float32)[:, None]
-# Light that passes through more pigment comes out redder.
-REDDENING = np.array([0.9, 1.0, 1.1], np.float32)[:, None]
+WHITE_HAIR = np.array([0.83, 0.815, 0.795], np.float32)[:, None]
 
 
 def segment_colors(
@@ -24,24 +22,34 @@ def segment_colors(
     graying, gloss = hairs.luck.take(hair, 1)
     lightness = _luma(color)
     is_white = graying < habit.gray
-    color = np.where(is_white, np.maximum(WHITE_HAIR, lightness), color)
+    color = np.where(is_white, np.maximum(WHITE_HAIR * setting.cast[:, None], lightness), color)
     # Pale hair scatters light into its own shade.
-    contrast = 1 - 0.62 * np.where(is_white, 0.5 + 0.3 * habit.gray, lightness)
+    contrast = 1 - 0.5 * np.where(is_white, 0.5 + 0.3 * habit.gray, lightness)
     buried = ramp(maps.read(DEPTH, cells), 0.1, 2.2)
     height = hairs.height.take(chosen).clip(-2, 2.2) - 0.62 * buried
-    tone = contrast * ((0.1 + 0.3 * buried) * height + 0.2 * hairs.pigment.take(hair))
+    tone = contrast * ((0.1 + 0.36 * buried) * height + 0.26 * hairs.pigment.take(hair))
     tone += 0.12 * habit.bulk * (hairs.along.take(chosen) - 0.55)
-    light = light * form_light(facing, habit, setting)
-    glint = _glint(steps, hairs.tilt.take(chosen), facing, setting) * ramp(height, -0.8, 1.4) * (0.15 + gloss * gloss)
-    shine = glint * (0.3 if habit.is_scalp else 0.26) * (0.25 + 0.75 * habit.bulk)
-    return exposed((color * np.exp(tone * REDDENING) * (1 + shine) + shine * (1 - color) * 0.9) * light, setting)
+    light = light * form_light(facing, habit, setting) * bounce(maps.read(INWARDNESS, cells), setting)
+    glint = _glint(steps, hairs.tilt.take(chosen), facing, setting) * ramp(height, -1.2, 1.0) * (0.22 + 1.7 * gloss * gloss * gloss)
+    shine = glint * (0.34 if habit.is_scalp else 0.42) * (0.25 + 0.75 * habit.bulk)
+    return exposed((toned(color, tone) * (1 + shine) + shine * (1 - color) * 0.9) * light, setting)
+
+
+def toned(color: Floats, tone: Floats) -> Floats:
+    """Lighter or darker by a logarithm. Light that has passed more pigment is the more saturated."""
+    return color * np.exp(tone * (1 - 0.45 * np.log((color + 0.03) / (_luma(color) + 0.03))))
 
 
 def form_light(facing: Floats, habit: Habit, setting: Setting) -> Floats:
     """A mass of hair is dark underneath and away from the light. Its upper edge is skin, and does not shine."""
     turned = facing[0] * setting.toward_light[0] + facing[1] * setting.toward_light[1]
     rim = facing[0] * facing[0]
-    return np.exp(habit.bulk * (0.08 + 0.5 * np.minimum(turned, 0.12) - 0.14 * rim))
+    return np.exp(habit.bulk * (0.12 + 0.55 * np.minimum(turned, 0.15) - 0.25 * rim))
+
+
+def bounce(inwardness: Floats, setting: Setting) -> Floats:
+    """The skin's color, which it throws onto the hair that lies close to it."""
+    return 1 + np.multiply.outer(setting.skin - 1, 0.2 - 0.17 * inwardness)
 
 
 def exposed(color: Floats, setting: Setting) -> Floats:
@@ -62,4 +70,4 @@ def _glint(steps: Floats, tilt: Floats, facing: Floats, setting: Setting) -> Flo
     x, y = steps / (np.sqrt(steps[0] * steps[0] + steps[1] * steps[1]) + 1e-6)
     rise = tilt - 0.6 * (x * facing[0] + y * facing[1])
     miss = 0.5 * (x * setting.toward_light[0] + y * setting.toward_light[1]) + 0.87 * rise
-    return np.exp(miss * miss * -22)
+    return np.exp(miss * miss * -14)

@@ -72,8 +72,12 @@ def cut(array: NDArray[Any], filled: Box, wanted: Box) -> NDArray[Any]:
 def extended(array: NDArray[Any], wanted: Box) -> NDArray[Any]:
     """A copy of `wanted` from an array that starts at the origin, and whose rim goes on."""
     left, top, right, bottom = sides(wanted)
-    rows, columns = np.arange(top, bottom).clip(0, len(array) - 1), np.arange(left, right).clip(0, array.shape[1] - 1)
-    return array[:, columns[0] : columns[-1] + 1].take(rows, 0).take(columns - columns[0], 1)
+    height, width = array.shape[:2]
+    x, y = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
+    inner = array[y : max(bottom, y + 1), x : max(right, x + 1)]
+    above, before = min(max(-top, 0), wanted.height - 1), min(max(-left, 0), wanted.width - 1)
+    below, after = wanted.height - above - len(inner), wanted.width - before - inner.shape[1]
+    return cv2.copyMakeBorder(inner, above, below, before, after, cv2.BORDER_REPLICATE)
 
 
 def centers(box: Box) -> Floats:
