@@ -19,7 +19,7 @@ from hairlight.core.errors import HairlightError
 from hairlight_dataset.beard.growing import grow_beard, root_density
 from hairlight_dataset.beard.regions import REGIONS
 from hairlight_dataset.beard.styles import BEARDS
-from hairlight_dataset.head.clothes import Clothes, tailor
+from hairlight_dataset.head.clothes import GAP, Garment, tailor
 from hairlight_dataset.head.heads import STANDARD_MAN, make_head
 from hairlight_dataset.head.identity import draw_identity
 from hairlight_dataset.head.landmarks import landmarks
@@ -35,7 +35,7 @@ def person(number):
 
 @cache
 def surfaces(head):
-    top = tailor(head, Clothes("high", "jersey", (0, 0, 0)))
+    top = tailor(head, Garment("high", "jersey", (0, 0, 0)), GAP)[:2]
     return [
         BVHTree.FromPolygons(points.tolist(), quads.tolist()) for points, quads in [(head.vertices, head.quads), top]
     ]

@@ -11,8 +11,8 @@ from .styles import BeardStyle
 
 # Places on the chart, their reach, and how many degrees the hair there turns from straight down toward the ear.
 SLANTS = [
-    ((0, 11), (3, 6), 4),
-    ((7, 11), (4, 6), 24),
+    ((0, 11), (3.5, 6), 0),
+    ((8, 11), (4, 6), 22),
     ((16, 15), (5, 6), 34),
     ((23, 30), (6, 8), 2),
     ((0, 38), (9, 12), 0),
@@ -54,15 +54,17 @@ def comb(
     # Short hair is stiff enough to stand, and each hair points its own way.
     standing = ramp(full_length, 0.008, 0.001)
     rise = 0.22 + (0.25 + 0.7 * style.volume) * layer + 0.5 * standing + 0.6 * style.curl**2
+    # The lip itself slopes forward.
+    rise -= roots.on_lip * (1 - standing) * 0.45 * rise
     scatter = (0.1 + 0.12 * standing + 0.25 * style.curl**2)[:, None] * rng.standard_normal((count, 3), np.float32)
     heading = unit(grain + across(scatter, roots.normals) + roots.normals * rise[:, None])
 
     fall = _fall(style, roots, grain, full_length) + 0.5 * scatter
     # How high over the skin each hair comes to lie, on top of those that grow further down.
     rest = (0.15 + 0.85 * layer) * (0.35 + style.volume + style.curl**2) * 0.0075 * np.tanh(full_length / 0.026)
-    rest *= 1 - 0.3 * roots.on_lip.astype(np.float32)
+    rest *= 1 - 0.45 * roots.on_lip.astype(np.float32)
     stiffness = 0.007 + 0.007 * style.volume + 0.03 * style.curl**3
-    point, normal = roots.points, roots.normals
+    point = roots.points
     path = [point]
     for distance, step in zip(travelled.T[1:], np.diff(travelled).T, strict=True):
         heading = unit(

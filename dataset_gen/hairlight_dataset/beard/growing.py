@@ -11,6 +11,7 @@ from hairlight.core.strands import Strands, concatenate
 from ..geometry import group_means, lengths, ramp, sample_curves, unit
 from ..head.heads import Head
 from ..head.landmarks import landmarks
+from .clearing import keep_outside
 from .combing import comb
 from .obstacles import Obstacles, obstacles_of
 from .roots import Roots, root_density, scatter_roots
@@ -39,7 +40,7 @@ def grow_beard(head: Head, style: BeardStyle, seed: int, length: float = 1.0) ->
     is_stray = rng.random(count) < 0.07 * style.strays * (1 - 0.7 * roots.on_lip)
     thinning = 1 - (0.6 - 0.3 * style.crispness) * rng.random(count, np.float32) ** 2
     radii = RADIUS * rng.uniform(0.7, 1.3, count) * (0.75 + 0.25 * roots.cover)
-    tufts, locks = find_tufts(roots, 22 * style.density + 1), find_tufts(roots, 130 * style.density + 1)
+    tufts, locks = find_tufts(style, roots, 22), find_tufts(style, roots, 130)
     periods, phases, curl_sizes = _draw_curls(style, tufts, rng)
 
     full_length = roots.lengths * (0.4 + 0.6 * roots.cover)
@@ -106,7 +107,7 @@ def _finish(
 ) -> Strands:
     """Curves as strands that are clear of the skin. Stubble has the razor's blunt ends; longer hair tapers."""
     curves[:, 0] = roots.points[group]
-    counts = obstacles.keep_outside(curves)
+    counts = keep_outside(obstacles, curves, roots.normals[group])
     stubs = counts < 2
     curves[stubs, 1] = curves[stubs, 0] + 0.0005 * roots.normals[group[stubs]]
     counts = np.maximum(counts, 2)

@@ -6,14 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from ..geometry import lengths, ramp
+from ..geometry import ramp
 from ..head.clothes import COLLARS, over_neckline
 from ..head.heads import Head
 
 COARSE_CELL, FINE_CELL = 0.006, 0.0015
 CLOTHES = 0.009
-CLEARANCE = 0.0004
-ROUNDS = 3
+COLLAR_MARGIN = 0.016
+
+
+def over_collar(standard: NDArray) -> NDArray:
+    """How far points of the standard man are over the highest of the necklines."""
+    return np.min([over_neckline(standard, neckline) for neckline in COLLARS], axis=0)
 
 
 class _Planes:
@@ -46,7 +50,7 @@ class Obstacles:
     def __init__(self, head: Head) -> None:
         outer = np.flatnonzero(~head.in_mouth & (head.standard[:, 1] < 0.13) & (head.standard[:, 2] < 0.04))
         vertices, normals, standard = head.vertices[outer], head.normals[outer], head.standard[outer]
-        clothes = CLOTHES * ramp(np.min([over_neckline(standard, cut) for cut in COLLARS], axis=0), 0.025, 0.003)
+        clothes = CLOTHES * ramp(over_collar(standard), COLLAR_MARGIN, 0.002)
         planes = np.column_stack([normals, -np.einsum("ij,ij->i", vertices, normals) - clothes]).astype(np.float32)
         low, high = vertices.min(axis=0) - [0, 0.06, 0], vertices.max(axis=0)
 
@@ -68,49 +72,6 @@ class Obstacles:
         near = np.flatnonzero(heights < 0.0035)
         heights[near], normals[near] = self._fine.measure(points.take(near, axis=0))
         return heights, normals
-
-    def keep_outside(self, curves: NDArray) -> NDArray:
-        """Moves (S, N, 3) curves out, but for their roots. Gives how many points of each are then clear."""
-        clear = np.full(len(curves), curves.shape[1])
-        unsettled = np.arange(len(curves))
-        for _ in range(ROUNDS):
-            moved = curves[unsettled]
-            is_moved = self._push(moved).any(axis=1)
-            curves[unsettled] = moved
-            unsettled = unsettled[is_moved]
-        # In a fold, the way out of one wall can lead into another: those hairs end before it.
-        stuck = self._push(curves[unsettled])
-        clear[unsettled] = np.where(stuck.any(axis=1), stuck.argmax(axis=1), curves.shape[1])
-        return clear
-
-    def _push(self, curves: NDArray) -> NDArray:
-        """Lifts points that are too low, then the ends of segments that are. Says which points moved much."""
-        count, size, _ = curves.shape
-        points = curves.reshape(-1, 3)
-        is_free = np.tile(np.arange(size) > 0, count)
-        heights, normals = self.exactly(points)
-        wanted = np.minimum(0.2 * lengths(curves - curves[:, :1]).ravel(), CLEARANCE)
-        lifts = np.maximum(wanted - heights, 0) * is_free
-        low = np.flatnonzero(lifts)
-        points[low] += normals[low] * lifts[low, None]
-        is_moved = lifts > wanted / 2
-
-        spans = lengths(points[1:] - points[:-1])
-        risky = np.flatnonzero((heights[:-1] + heights[1:] < 0.7 * spans + 2 * CLEARANCE) & is_free[1:])
-        start, end = points.take(risky, axis=0), points.take(risky + 1, axis=0)
-        before = points.take(risky - is_free[risky], axis=0)
-        after = points.take(risky + 1 + np.roll(is_free, -2)[risky], axis=0)
-        # Renderers draw either the straight segment or a Catmull-Rom spline, which bulges by this much.
-        bulge = (start + end - before - after) / 16
-        heights, normals = self.exactly((start + end) / 2)
-        wanted = (wanted[risky] + wanted[risky + 1]) / 2
-        lifts = wanted - heights - np.minimum(np.einsum("ij,ij->i", bulge, normals), 0)
-        low = np.flatnonzero(lifts > 0)
-        risky, shifts = risky[low], normals[low] * lifts[low, None]
-        points[risky] += shifts * is_free[risky, None]
-        points[risky + 1] += shifts * (2 - is_free[risky, None].astype(np.float32))
-        is_moved[risky + 1] |= lifts[low] > wanted[low] / 2
-        return is_moved.reshape(count, size)
 
 
 @lru_cache(maxsize=2)

@@ -14,6 +14,7 @@ CHART_CENTRE = np.array([0, 0.06, -0.04], np.float32)
 class Region:
     outline: list[list[float]]  # on the chart
     fade: float  # the width of its border, in degrees
+    is_moustache: bool = False
 
     def depth(self, places: NDArray) -> NDArray:
         """How many degrees inside the outline (N, 2) places on the chart are; negative outside."""

@@ -23,8 +23,8 @@ class BeardStyle:
     density: float = 1.0  # times that of a thick beard
     patchiness: float = 0.15
     crispness: float = 0.0  # of the borders: from as they grow to razored
-    curl: float = 0.3  # from straight through wavy and curly to coily
-    clumping: float = 0.4
+    curl: float = 0.34  # from straight through wavy and curly to coily
+    clumping: float = 0.45
     strays: float = 0.3
     volume: float = 0.5  # from brushed flat to bushy
     flare: float = 0.0  # how much the sides are brushed outward

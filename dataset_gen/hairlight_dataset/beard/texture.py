@@ -11,10 +11,10 @@ from .styles import BeardStyle
 POINTS_PER_TURN = 3.4
 
 
-def find_tufts(roots: Roots, hairs: float) -> NDArray:
-    """Numbers groups of about that many neighbors. None reaches across the middle or out of the moustache."""
-    features = np.column_stack([roots.points, 0.01 * roots.on_lip + 0.004 * roots.sides])
-    leaders = features[: int(len(features) / hairs) + 1]
+def find_tufts(style: BeardStyle, roots: Roots, hairs: float) -> NDArray:
+    """Numbers groups of about that many neighbors. None reaches across a fork or out of the moustache."""
+    features = np.column_stack([roots.points, 0.01 * roots.on_lip + 0.004 * roots.sides * bool(style.fork)])
+    leaders = features[: int(len(features) / (hairs * style.density + 1)) + 1]
     return np.unique(KDTree(leaders).query(features, eps=1)[1], return_inverse=True)[1]
 
 
