@@ -35,10 +35,10 @@ MODULES = (
     snapshots,
     handover,
     finals,
-    relighting,
     growing,
     datasets,
     painting,
+    relighting,
     live,
 )
 

@@ -26,18 +26,20 @@ def photo_bytes(image: bpy.types.Image) -> bytes:
     path = Path(bpy.path.abspath(image.filepath, library=image.library))
     if image.source == "FILE" and not image.is_dirty and path.suffix.lower() not in BLENDERS_OWN:
         return bytes(image.packed_file.data) if image.packed_file else read_file(path, MAX_FRAME_BYTES)
-    with tempfile.TemporaryDirectory() as folder:
-        copy, kind = Path(folder) / "photo.png", image.file_format
-        try:
-            image.file_format = "PNG"
-            image.save(filepath=str(copy), save_copy=True) if bpy.app.version >= (4, 4) else image.save(
-                filepath=str(copy)
-            )
-        except RuntimeError as error:
-            raise HairlightError(f"Cannot read {image.name}: Blender has no pixels for it.") from error
-        finally:
-            image.file_format = kind
-        return copy.read_bytes()
+    if not image.size[0]:
+        raise HairlightError(f"Cannot read {image.name}: Blender has no pixels for it.")
+    # Before 4.4, saving an image itself marks its edits as saved, and makes a generated one a missing file.
+    pixels = np.empty(len(image.pixels), np.float32)
+    image.pixels.foreach_get(pixels)
+    copy = bpy.data.images.new("Hairlight", *image.size, alpha=True, float_buffer=image.is_float)
+    try:
+        copy.pixels.foreach_set(pixels)
+        with tempfile.TemporaryDirectory() as folder:
+            copy.file_format, path = "PNG", Path(folder) / "photo.png"
+            copy.save(filepath=str(path))
+            return path.read_bytes()
+    finally:
+        bpy.data.images.remove(copy)
 
 
 def store_region(image: bpy.types.Image, region: Mask | None) -> None:

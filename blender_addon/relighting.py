@@ -84,6 +84,7 @@ class ShowOriginal(bpy.types.Operator):
 class RelightPanel(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "IMAGE_EDITOR", "UI", "Hairlight"
     bl_idname, bl_label = "HAIRLIGHT_PT_relight", "Relight Hair"
+    bl_order, bl_options = 1, {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, styled, photo = self.layout, context.scene.hairlight.relight, _original(context)
