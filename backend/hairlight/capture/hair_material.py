@@ -7,8 +7,11 @@ import bpy
 import numpy as np
 
 from ..core.color import to_linear
+from ..core.pigment import EUMELANIN, PHEOMELANIN
 from ..core.style import Style
 from ..core.view import Matrix
+from .meshes import enable_nodes
+from .nodes import add_node
 
 GAMMA = 2.2
 PALEST = 0.9  # the BSDF's color stops here; a diffuse term gives the rest
@@ -16,7 +19,6 @@ LIFT = 0.25  # weakens that term, so that the hair brightens about as fast above
 HAIR_IOR, RADIAL_ROUGHNESS = 1.55, 0.6
 # From Chiang et al. 2016, "A Practical and Controllable Hair and Fur Model": absorption is (log(color) / this)².
 ABSORPTION_SCALE = np.polyval((0.245, 5.574, -10.73, 2.532, -0.215, 5.969), RADIAL_ROUGHNESS)
-EUMELANIN, PHEOMELANIN = np.array([0.506, 0.841, 1.653]), np.array([0.343, 0.733, 1.924])  # absorption, in Cycles
 RAMP_STOPS = 9
 COLUMN, ROW = 280, 260  # of the node editor
 
@@ -53,22 +55,14 @@ class _Tree:
     """Empties a material's node tree, to be filled again."""
 
     def __init__(self, material: bpy.types.Material) -> None:
-        if material.node_tree is None:  # from Blender 5 there always is one
-            material.use_nodes = True
-        self.nodes, self.links = material.node_tree.nodes, material.node_tree.links
+        self.tree = enable_nodes(material)
+        self.nodes, self.links = self.tree.nodes, self.tree.links
         self.nodes.clear()
 
     def add(self, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
-        """An input is a value, or the socket to link."""
-        node = self.nodes.new(f"ShaderNode{kind}")
-        for name, value in settings.items():
-            setattr(node, name, value)
-        for key, value in (inputs or {}).items():
-            if isinstance(value, bpy.types.NodeSocket):
-                self.links.new(value, node.inputs[key])
-            else:
-                node.inputs[key].default_value = (*value, 1) if isinstance(value, np.ndarray) else value
-        return node
+        """An input is a value, an RGB array, or the socket to link."""
+        values = {key: (*value, 1) if isinstance(value, np.ndarray) else value for key, value in (inputs or {}).items()}
+        return add_node(self.tree, kind, values, **settings)
 
     def math(self, operation: str, *values: Any, label: str = "") -> Any:
         return self.add("Math", dict(enumerate(values)), operation=operation, label=label).outputs[0]

@@ -67,7 +67,7 @@ def open_groom(path: Path, head: Path | None, up: str | None, front: str | None)
 
 
 def _open_blend(path: Path) -> None:
-    with _importing(path, "a .blend file"):
+    with importing(path, "a .blend file"):
         bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
     if bpy.context.mode != "OBJECT":  # an emitter in Edit Mode grows no hair
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -75,7 +75,7 @@ def _open_blend(path: Path) -> None:
 
 def _import_scene(path: Path) -> None:
     is_alembic = path.suffix.lower() == ".abc"
-    with _importing(path, "an Alembic file" if is_alembic else "a USD file"):
+    with importing(path, "an Alembic file" if is_alembic else "a USD file"):
         clear_scene()
         if not is_alembic:
             bpy.ops.wm.usd_import(filepath=str(path.resolve()))
@@ -113,7 +113,7 @@ def _stand_upright(up: str | None, front: str | None) -> Matrix:
 
 
 @contextmanager
-def _importing(path: Path, kind: str) -> Iterator[None]:
+def importing(path: Path, kind: str) -> Iterator[None]:
     with explained("read", path):
         path.open("rb").close()
     try:
@@ -128,7 +128,7 @@ def _importing(path: Path, kind: str) -> Iterator[None]:
 def _add_head(path: Path, matrix: Matrix) -> None:
     if path.suffix.lower() not in MESH_IMPORTERS:
         raise HairlightError(f"Cannot read {path}: a head's name ends in one of {', '.join(MESH_IMPORTERS)}.")
-    with _importing(path, "a mesh"):
+    with importing(path, "a mesh"):
         importer = getattr(bpy.ops.wm, MESH_IMPORTERS[path.suffix.lower()])
         importer(filepath=str(path.resolve()), up_axis="Z", forward_axis="Y")
     meshes = [added for added in bpy.context.scene.objects if added.type == "MESH" and len(added.data.polygons)]
