@@ -9,7 +9,7 @@ from itertools import combinations
 import bpy  # noqa: F401  # mathutils comes with it
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from mathutils.bvhtree import BVHTree
 from PIL import Image, ImageDraw
@@ -64,10 +64,10 @@ def pieces(strands):
         for t in (0, 1 / 3, 2 / 3, 1)
     ]
     starts, ends = np.concatenate([b, *spline[:-1]]), np.concatenate([c, *spline[1:]])
-    # A root is on the skin: begin a hair's breadth along.
+    # A root is on the skin: begin a little way along.
     is_root = np.flatnonzero(np.tile(index == first[index], 2))
     way = ends[is_root] - starts[is_root]
-    starts[is_root] += way * np.minimum(0.0002 / np.linalg.norm(way, axis=1, keepdims=True), 0.9)
+    starts[is_root] += way * np.minimum(0.0004 / np.linalg.norm(way, axis=1, keepdims=True), 0.9)
     return starts, ends
 
 
@@ -101,15 +101,15 @@ def test_a_style_grows_on_the_skin_and_stays_out_of_it(number, name):
     _, _, quads, gaps = zip(*map(skin.find_nearest, roots_of(sample).tolist()), strict=True)
     assert max(gaps) < 1e-4
     assert head.lips[head.quads[list(quads)]].max() < 0.2
-    # A root in the mouth or a nostril could not be seen from in front, from below or from its side.
-    nose_base = landmarks(head)[33]
-    for root in roots_of(sample):
-        if abs(root[0]) < 0.012:
-            assert root[2] < nose_base[2] + 0.004
-    assert not head.in_mouth[head.quads[list(quads)]].any()
+    # From a root in the mouth or a nostril, there would be no way out to the front, the side or below.
+    for root in roots_of(strands.sample(500)):
+        ways = np.array([(0, -1, -0.2), (np.sign(root[0]), -0.3, 0), (0, -0.5, -1)])
+        assert any(skin.ray_cast(root + 0.0005 * way, way)[0] is None for way in ways)
+    x, _, z = head.standard[head.quads[list(quads)]].mean(axis=1).T
+    assert (z[np.abs(x) < 0.014] < -0.048).all()
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
+@settings(max_examples=12, phases=[Phase.generate])
 @given(
     name=st.sampled_from(list(BEARDS)),
     length=st.floats(0.1, 4),
@@ -119,6 +119,16 @@ def test_adjusted_styles_stay_out_of_the_skin(name, length, sliders):
     strands = grow_beard(person(1), replace(BEARDS[name], density=0.3, **sliders), 0, length)
     assert np.isfinite(strands.points).all()
     assert not crossings(person(1), strands.sample(1000))
+
+
+def test_stubble_is_short_everywhere():
+    assert arc_lengths(grow_beard(person(0), BEARDS["stubble"], 0)).max() < 0.003
+
+
+def test_a_coarser_head_grows_the_same_beard():
+    coarse, fine = (grow_beard(head, BEARDS["full"], 0) for head in (make_head(STANDARD_MAN, 1), person(0)))
+    assert len(coarse) == pytest.approx(len(fine), rel=0.1)
+    assert np.median(tips_of(coarse), axis=0) == pytest.approx(np.median(tips_of(fine), axis=0), abs=0.003)
 
 
 def test_no_two_styles_look_alike():

@@ -5,11 +5,13 @@ import bpy
 from ..core.pigment import WHITE, HairColor, graying, shades
 from ..core.strands import Strands
 from .meshes import enable_nodes, find_node
+from .nodes import add_node, feed
 from .objects import add_curves
 
 # Zero, which is what curves added by hand get, means pigmented and of the plain shade.
-GRAYING_ATTRIBUTE, SHADE_ATTRIBUTE = "pigment_loss", "shade"
+LOSS_ATTRIBUTE, SHADE_ATTRIBUTE = "pigment_loss", "shade"
 GRAY_NODE = "Pigmented Share"
+FIBER: dict[str | int, float] = {"Roughness": 0.3, "Radial Roughness": 0.6, "Random Roughness": 0.5}
 
 
 def hair_material(name: str, color: HairColor) -> bpy.types.Material:
@@ -17,32 +19,15 @@ def hair_material(name: str, color: HairColor) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     tree = enable_nodes(material)
     tree.nodes.remove(find_node(tree, "BSDF_PRINCIPLED"))
-    kinds = ("Attribute", "Math", "MapRange", "Attribute", "Math", "Math", "Math", "BsdfHairPrincipled")
-    nodes = [tree.nodes.new(f"ShaderNode{kind}") for kind in kinds]
-    order, is_white, paleness, shade, times, power, melanin, shader = nodes
-    for column, node in enumerate(nodes):
-        node.location = (200 * column - 1450, 300 - 200 * (node in (shade, times)))
-    order.attribute_name, shade.attribute_name = GRAYING_ATTRIBUTE, SHADE_ATTRIBUTE
-    is_white.operation, is_white.name, is_white.label = "GREATER_THAN", GRAY_NODE, GRAY_NODE
-    paleness.label = "1 - Melanin, or White"
-    paleness.inputs["To Max"].default_value = 1 - WHITE.melanin
+    loss, shade = (add_node(tree, "Attribute", attribute_name=x).outputs[2] for x in (LOSS_ATTRIBUTE, SHADE_ATTRIBUTE))
+    is_white = add_node(tree, "Math", {0: loss}, operation="GREATER_THAN", name=GRAY_NODE, label=GRAY_NODE).outputs[0]
+    paleness = add_node(tree, "MapRange", {0: is_white, "To Max": 1 - WHITE.melanin}, label="1 - Melanin").outputs[0]
     # The amount of pigment is the logarithm of what Melanin lacks to 1, so a power multiplies it.
-    power.operation, melanin.operation = "POWER", "SUBTRACT"
-    times.inputs[1].default_value = melanin.inputs[0].default_value = 1
-    shader.parametrization = "MELANIN"
-    for socket, value in (("Roughness", 0.3), ("Radial Roughness", 0.6), ("Random Roughness", 0.5)):
-        shader.inputs[socket].default_value = value
-    for source, target in (
-        (order.outputs[2], is_white.inputs[0]),
-        (is_white.outputs[0], paleness.inputs[0]),
-        (paleness.outputs[0], power.inputs[0]),
-        (shade.outputs[2], times.inputs[0]),
-        (times.outputs[0], power.inputs[1]),
-        (power.outputs[0], melanin.inputs[1]),
-        (melanin.outputs[0], shader.inputs["Melanin"]),
-        (shader.outputs[0], find_node(tree, "OUTPUT_MATERIAL").inputs["Surface"]),
-    ):
-        tree.links.new(source, target)
+    times = add_node(tree, "Math", {0: shade, 1: 1}, operation="ADD").outputs[0]
+    shaded = add_node(tree, "Math", {0: paleness, 1: times}, operation="POWER").outputs[0]
+    melanin = add_node(tree, "Math", {0: 1, 1: shaded}, operation="SUBTRACT").outputs[0]
+    shader = add_node(tree, "BsdfHairPrincipled", {"Melanin": melanin, **FIBER}, parametrization="MELANIN")
+    feed(find_node(tree, "OUTPUT_MATERIAL"), {"Surface": shader.outputs[0]})
     set_hair_color(material, color)
     return material
 
@@ -61,7 +46,7 @@ def add_hair(
 ) -> bpy.types.Object:
     """A Curves object that carries what `hair_material` reads."""
     hair = add_curves(name, strands, collection)
-    for attribute, values in ((GRAYING_ATTRIBUTE, 1 - graying(strands)), (SHADE_ATTRIBUTE, shades(strands) - 1)):
+    for attribute, values in ((LOSS_ATTRIBUTE, 1 - graying(strands)), (SHADE_ATTRIBUTE, shades(strands) - 1)):
         hair.data.attributes.new(attribute, "FLOAT", "CURVE").data.foreach_set("value", values)
     hair.data.materials.append(material)
     return hair

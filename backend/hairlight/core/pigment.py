@@ -21,16 +21,24 @@ class HairColor:
     redness: float
     gray: float = 0.0  # the share of white strands
 
+    def __post_init__(self) -> None:
+        for amount in ("melanin", "redness", "gray"):
+            if not 0 <= getattr(self, amount) <= 1:
+                raise HairlightError(f"A hair color's {amount} must be from 0 to 1, not {getattr(self, amount):g}.")
+
     @property
     def albedo(self) -> NDArray:
-        """(3,): about the linear RGB of a mass of the pigmented strands, as Cycles shows it under even white light."""
+        """(3,): about the linear RGB of a mass of the pigmented strands, fitted to Cycles under even white light.
+
+        The colorless sheen of the strands, which depends on where the lamps are, adds about 0.06 to it there.
+        """
         absorption = -np.log(max(1 - self.melanin, 1e-4)) * (EUMELANIN + (PHEOMELANIN - EUMELANIN) * self.redness)
-        return 0.012 + 0.8 * np.exp(-4.5 * np.sqrt(absorption))
+        return 0.013 + 0.97 * np.exp(-3.63 * absorption**0.6)
 
     @property
     def mixed_albedo(self) -> NDArray:
         """(3,): the same with the white strands mixed in."""
-        return self.albedo + (WHITE.albedo - self.albedo) * self.gray**2
+        return self.albedo + (WHITE.albedo - self.albedo) * self.gray**1.3
 
 
 WHITE = HairColor("unpigmented", 0.01, 0.3)

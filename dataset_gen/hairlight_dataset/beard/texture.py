@@ -1,4 +1,4 @@
-"""What makes combed curves look like hair: tufts, strays and curls."""
+"""What makes combed curves look like hair: tufts, locks and strays."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,8 +7,6 @@ from scipy.spatial import KDTree
 from ..geometry import across, group_means, ramp, smooth_noise, unit
 from .roots import Roots
 from .styles import BeardStyle
-
-POINTS_PER_TURN = 3.4
 
 
 def find_tufts(style: BeardStyle, roots: Roots, hairs: float) -> NDArray:
@@ -19,6 +17,17 @@ def find_tufts(style: BeardStyle, roots: Roots, hairs: float) -> NDArray:
 
 
 def clump(
+    curves: NDArray, style: BeardStyle, tufts: NDArray, locks: NDArray, travelled: NDArray, rng: np.random.Generator
+) -> None:
+    """Tufts close within a centimetre of the skin; locks form only on longer hair, and toward its tips."""
+    freedom = np.minimum(travelled / 0.012, 1)
+    unruliness = style.clumping * (0.5 + style.curl + style.strays)
+    _draw_together(curves, tufts, freedom, 1.5 * style.clumping, 0.0022 * unruliness, rng)
+    freedom *= ramp(travelled / travelled[:, -1:], -0.3, 1) * np.minimum(travelled / 0.035, 1)
+    _draw_together(curves, locks, freedom, style.clumping, 0.005 * unruliness, rng)
+
+
+def _draw_together(
     curves: NDArray, tufts: NDArray, freedom: NDArray, grip: float, wander: float, rng: np.random.Generator
 ) -> None:
     """Draws each tuft toward its middle and lets it wander as one, as far as the (S, N) freedom allows."""
@@ -41,21 +50,3 @@ def stray(
     away = roots.normals[is_stray, None] * rng.uniform(0.1, 0.6, (count, 1, 1))
     away = away + 0.22 * smooth_noise(rng, count, curves.shape[1], 3)
     curves[is_stray] += away * (0.028 * np.tanh(travelled[is_stray] / 0.028))[..., None]
-
-
-def wavelength(style: BeardStyle) -> float:
-    """Along the strand's axis, from one turn to the next: from 45 mm when straight to 4.5 mm when coily."""
-    return 0.045 * 0.1**style.curl
-
-
-def curl(
-    curves: NDArray, normals: NDArray, travelled: NDArray, periods: NDArray, phases: NDArray, radii: NDArray
-) -> None:
-    """Winds each curve about itself. A negative period turns the other way."""
-    tangents = unit(np.gradient(curves, axis=1))
-    sideways = unit(np.cross(curves[:, -1] - curves[:, 0], normals))[:, None]
-    outward = np.cross(sideways, tangents)
-    angles = travelled * (2 * np.pi / periods)[:, None] + phases[:, None]
-    size = radii[:, None] * ramp(travelled / radii[:, None], -1, 3)
-    size[:, 0] = 0
-    curves += sideways * (size * np.sin(angles))[..., None] + outward * (size * (np.cos(angles) + 0.4))[..., None]
