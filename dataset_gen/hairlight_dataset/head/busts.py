@@ -59,7 +59,7 @@ def make_eyes(head: Head, person: Identity, gaze_target: ArrayLike) -> list[Eye]
 
 def make_brows_and_lashes(head: Head, person: Identity) -> list[Bristles]:
     # Brows are darker than the hair, and turn gray later.
-    color = np.array([0.022, 0.016, 0.012]) + 0.55 * person.hair_color.albedo + 0.17 * person.hair_color.gray**5
+    color = np.array([0.022, 0.016, 0.012]) + 0.75 * person.hair_color.albedo + 0.17 * person.hair_color.gray**5
     red, green, blue = color.tolist()
     return [
         Bristles("Brows", grow_brows(head, person.brows, person.seed), (red, green, blue), 0.1),

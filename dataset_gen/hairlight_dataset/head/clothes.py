@@ -22,17 +22,17 @@ DYES: list[Color] = [
     (0.25, 0.36, 0.52),
     (0.02, 0.06, 0.035),
     (0.09, 0.095, 0.04),
-    (0.11, 0.012, 0.02),
-    (0.32, 0.03, 0.025),
-    (0.42, 0.24, 0.04),
+    (0.08, 0.015, 0.02),
+    (0.22, 0.045, 0.03),
+    (0.3, 0.2, 0.07),
     (0.36, 0.29, 0.2),
     (0.07, 0.04, 0.025),
-    (0.02, 0.13, 0.14),
+    (0.035, 0.09, 0.1),
 ]
 # On the standard man: the height and the backward slope of the plane that cuts the neck, then the height of a V's
 # point and how steep its sides are.
 COLLARS = {
-    "crew": (-0.16, 0.66, 0, 0),
+    "crew": (-0.154, 0.64, 0, 0),
     "high": (-0.138, 0.58, 0, 0),
     "scoop": (-0.185, 0.72, 0, 0),
     "v": (-0.162, 0.66, -0.27, 1.25),
@@ -78,12 +78,11 @@ def tailor(head: Head, garment: Garment, gap: float) -> tuple[NDArray, NDArray, 
     vertices = _bridge_hollows(skin + gap * normals, normals, quads)
     vertices[skin[:, 2] <= head.bottom + 1e-5, 2] = garment.hem
 
-    # Seams sink in and so look dark: around the collar or the lapel, and where the sleeves are set in.
+    # The ribbed collar is darker, and so is the seam where a sleeve is set in.
     x, _, z = head.standard[used].T
-    from_collar = -level[used] - (0.02 if garment.neckline == "open" else 0.016)
+    from_collar = -level[used] - 0.016
     from_sleeve = np.abs(x) - 0.165 - 4 * (z + 0.26) ** 2
-    shades = 1 - 0.35 * ramp(np.minimum(np.abs(from_collar), np.abs(from_sleeve)), 0.004, 0)
-    shades *= 1 - 0.22 * ramp(from_collar, 0.002, -0.002)
+    shades = (1 - 0.3 * ramp(np.abs(from_sleeve), 0.006, 0)) * (1 - 0.3 * ramp(from_collar, 0.004, -0.002))
     columns, quads = _cut(np.column_stack([vertices, shades]), quads, level[used])
     return columns[:, :3], quads, columns[:, 3]
 

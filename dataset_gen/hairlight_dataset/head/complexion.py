@@ -6,7 +6,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import map_coordinates
 from scipy.spatial import KDTree
 
-from ..geometry import lengths, ramp
+from ..geometry import group_means, lengths, quad_areas, ramp
 from ..scalp.hairline import scalp_depth
 from ..scalp.styles import SCALP_STYLES
 from .brows import brow_cover
@@ -35,7 +35,7 @@ EYE_SHADOW = (0.33, 0.165, 0.125)
 LASH_LINE = (0.025, 0.014, 0.012)
 # A patch on the standard man: its centre and radii in millimetres, and the melanin, blood and roughness it adds.
 PATCHES = {
-    "cheek": ((44, -4, -34), (24, 30, 20), (0.03, 0.24, -0.05)),
+    "cheek": ((44, -4, -34), (24, 30, 20), (0.06, 0.2, -0.05)),
     "nose": ((0, -38, -38), (19, 22, 19), (0.04, 0.24, -0.13)),
     "bridge": ((0, -26, -12), (10, 16, 20), (0.04, 0.05, -0.08)),
     "nostril crease": ((19, -20, -45), (6, 10, 8), (0.1, 0.22, 0)),
@@ -100,7 +100,7 @@ def _pigments(head: Head, person: Identity, from_lids: NDArray, rng: np.random.G
     def blotches(size: float) -> NDArray:
         return map_coordinates(noise, head.standard.T / size + rng.uniform(0, 32), order=1, mode="grid-wrap")
 
-    hollows = _hollows(head) * ramp(mirrored[:, 2], -110, -85)
+    hollows = _hollows(head)
     melanin += 0.32 * hollows
     blood += 0.22 * hollows.clip(0)
 
@@ -111,7 +111,7 @@ def _pigments(head: Head, person: Identity, from_lids: NDArray, rng: np.random.G
     blood += 0.05 * person.ruddiness - 0.02
     melanin *= 1 + 1.2 * dark + 0.4 * old
     melanin += (0.02 + 0.03 * dark + 0.015 * old) * (blotches(0.003) + blotches(0.009)) - 0.04
-    roughness += rng.uniform(0.02, 0.09) + 0.015 * blotches(0.004) - 0.25 * ramp(from_lids, 0.002, 0.0005)
+    roughness += rng.uniform(0.045, 0.1) - 0.01 * dark + 0.015 * blotches(0.004) - 0.25 * ramp(from_lids, 0.002, 0.0005)
 
     lips = ramp(head.lips, 0.1, 0.95)
     inner_lower = ramp(mirrored[:, 2], -71.5, -73) * ramp(mirrored[:, 2], -82, -75) * ramp(mirrored[:, 0], 22, 6)
@@ -126,7 +126,10 @@ def _hollows(head: Head) -> NDArray:
     neighbours, smoothed = smoothing(head.quads), head.vertices
     for _ in range(12):
         smoothed = neighbours @ smoothed
-    return np.einsum("ij,ij->i", smoothed - head.vertices, head.normals).clip(-5e-5, 4e-4) / 4e-4
+    depths = np.einsum("ij,ij->i", smoothed - head.vertices, head.normals).clip(-5e-5, 4e-4) / 4e-4
+    # Where the quads are large, smoothing reaches so far that it takes a temple for a fold.
+    areas = group_means(np.repeat(lengths(quad_areas(head.vertices, head.quads)), 4), head.quads.ravel())
+    return depths * ramp(np.sqrt(areas), 0.0018, 0.001)
 
 
 def _distances(points: NDArray, lid: NDArray) -> NDArray:

@@ -14,6 +14,8 @@ from .heads import HeadShape
 
 Choice = TypeVar("Choice")
 YOUNGEST, OLDEST = 20, 75
+# Such steps around a circle fall in the widest gaps left, and never keep pace with each other.
+STEPS = np.array([(5**0.5 - 1) / 2, 2**0.5 - 1, (13**0.5 - 3) / 2])
 # The shares of each among the palest people, those of middle tones and the darkest.
 TONES = (2, 5, 8)
 EYE_COLORS = {
@@ -34,7 +36,7 @@ HAIR_COLORS = {
 }
 HAIRCUTS = {
     "short": (28, 26, 2),
-    "buzz": (10, 12, 30),
+    "buzz": (8, 10, 25),
     "crew": (18, 18, 3),
     "side-part": (20, 16, 0),
     "slicked-back": (10, 10, 0),
@@ -61,16 +63,15 @@ class Identity:
 
 def draw_identity(seed: int, number: int) -> Identity:
     """The person of that number in a dataset. However few are taken, they span the skin tones and the ages."""
-    # Steps of the golden and the silver ratio fall in the widest gaps left, and never keep pace with each other.
-    dark, old = (np.random.default_rng(seed).random(2) + number * np.array([(5**0.5 - 1) / 2, 2**0.5 - 1])) % 1
+    dark, old, cut = (np.random.default_rng(seed).random(3) + number * STEPS) % 1
     skin_tone, age = round(1 + 9 * float(dark), 2), round(YOUNGEST + (OLDEST - YOUNGEST) * float(old))
     rng = np.random.default_rng([seed, number, 1])
 
-    def choose(shares: dict[Choice, tuple[int, int, int]]) -> Choice:
-        weights = np.array([np.interp(skin_tone, TONES, row) for row in shares.values()])
-        return list(shares)[rng.choice(len(shares), p=weights / weights.sum())]
+    def choose(shares: dict[Choice, tuple[int, int, int]], draw: float) -> Choice:
+        weights = np.cumsum([np.interp(skin_tone, TONES, row) for row in shares.values()])
+        return list(shares)[np.searchsorted(weights, draw * weights[-1], side="right")]
 
-    hair_color = _aged(choose(HAIR_COLORS), age, rng)
+    hair_color = _aged(choose(HAIR_COLORS, rng.random()), age, rng)
     loses_hair = rng.random() < np.interp(age, (25, 70), (0.06, 0.45))
     freckled = hair_color.redness > 0.8 or rng.random() < np.interp(skin_tone, TONES, (0.35, 0.15, 0.08))
     return Identity(
@@ -80,11 +81,11 @@ def draw_identity(seed: int, number: int) -> Identity:
         skin_tone=skin_tone,
         ruddiness=round(rng.uniform(-1, 1), 2),
         freckles=round(rng.uniform(0.3, 1) * freckled, 2),
-        eye_color=choose(EYE_COLORS),
-        scalp_style=("receding", "balding", None)[rng.integers(3)] if loses_hair else choose(HAIRCUTS),
+        eye_color=choose(EYE_COLORS, rng.random()),
+        scalp_style=("receding", "balding", None)[rng.integers(3)] if loses_hair else choose(HAIRCUTS, cut),
         hair_color=hair_color,
         brows=Brows(
-            hairs=int(rng.integers(600, 1100)),
+            hairs=int(rng.integers(480, 900)),
             thickness=round(rng.uniform(1.25, 1.85), 2),
             width=round(rng.uniform(1.02, 1.2), 2),
             arch=round(rng.uniform(0.3, 0.95), 2),

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import ramp, unit
+from ..geometry import lengths, ramp, unit
 from .heads import Head
 
 RINGS, SEGMENTS = 56, 64
@@ -53,7 +53,19 @@ def cornea_normals(directions: NDArray, bulge: float) -> NDArray:
 def lid_shadows(head: Head, directions: NDArray) -> NDArray:
     """(V, 3) tints for directions from the left eye's centre: the lashes' shadow, and the pink of the corners."""
     x, _, z = directions.T
-    upper = unit(head.upper_lid - head.eye_centre)
-    under_lid = np.interp(x, np.sort(upper[:, 0]), upper[upper[:, 0].argsort(), 2]) - z
+    under_lid = _lid_heights(unit(head.upper_lid - head.eye_centre), x) - z
     corners = np.maximum(ramp(x, -0.45, -0.8), 0.5 * ramp(x, 0.55, 0.9))
     return (1 - 0.6 * ramp(under_lid, 0.26, 0.04))[:, None] * (1 - np.outer(corners, [0.12, 0.45, 0.45]))
+
+
+def sink_eyes(head: Head, points: NDArray) -> NDArray:
+    """The points of a sculpt, with those that show between the lids drawn back to where our eyeballs hide them."""
+    x, z = np.abs(points[:, 0]), points[:, 2]
+    between = (z < _lid_heights(head.upper_lid, x) - 0.001) & (z > _lid_heights(head.lower_lid, x) + 0.001)
+    centres = head.eye_centre * np.where(points[:, :1] > 0, 1, [-1, 1, 1])
+    shows = between & (lengths(points - centres) < 1.25 * head.eye_radius)
+    return np.where(shows[:, None], centres + 0.8 * head.eye_radius * unit(points - centres), points)
+
+
+def _lid_heights(lid: NDArray, x: NDArray) -> NDArray:
+    return np.interp(x, *lid[lid[:, 0].argsort()][:, ::2].T)

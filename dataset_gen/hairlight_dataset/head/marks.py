@@ -50,10 +50,10 @@ def grain(person: Identity) -> NDArray:
     everywhere = np.ones(shape)
     pores = dots(rng, 0.07 * everywhere, 0.65)
     moles = ramp(dots(rng, rng.uniform(1e-5, 6e-5) * everywhere, 1.8), 0.25, 0.6)
-    melanin = 0.16 * (pores - pores.mean()) + 0.75 * moles + 0.25 * dots(rng, (4e-4 + 0.002 * old) * everywhere, 1.3)
-    melanin += (0.018 + 0.015 * old) * (clouds(rng, shape, 1.2) + clouds(rng, shape, 3))
-    blood = 0.03 * (clouds(rng, shape, 1.3) + clouds(rng, shape, 3)) + 0.3 * dots(rng, 1e-4 * everywhere, 2)
-    height = (1 + 0.6 * old) * (-0.06 * pores + 0.018 * clouds(rng, shape, 1.5) + 0.025 * clouds(rng, shape, 4))
+    melanin = 0.24 * (pores - pores.mean()) + 0.75 * moles + 0.25 * dots(rng, (8e-4 + 0.002 * old) * everywhere, 1.3)
+    melanin += (0.03 + 0.015 * old) * (clouds(rng, shape, 1.2) + 0.8 * clouds(rng, shape, 3))
+    blood = 0.038 * (clouds(rng, shape, 1.3) + clouds(rng, shape, 3)) + 0.3 * dots(rng, 1e-4 * everywhere, 2)
+    height = (1 + 0.6 * old) * (-0.08 * pores + 0.028 * clouds(rng, shape, 1.5) + 0.04 * clouds(rng, shape, 4))
     return _picture(person, melanin, blood, height + 0.15 * moles)
 
 

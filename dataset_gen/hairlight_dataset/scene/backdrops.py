@@ -41,12 +41,12 @@ def view_of(panorama: NDArray, staging: Staging) -> NDArray:
     return _compress(_defocus(np.minimum(view, 6), rng.uniform(2.5, 6.5)))
 
 
-def soft_sky(panorama: NDArray) -> NDArray:
-    """A panorama's light without its sun and most of its color cast, with a mean of 1."""
+def soft_sky(panorama: NDArray, rotation: float) -> NDArray:
+    """A panorama's light without its sun and most of its color cast, as strong on a face as a white sky of 1."""
     sky = shrink(np.minimum(panorama, np.percentile(panorama, 97)), 16)
     sky = gaussian_filter(sky, (1, 1, 0), mode=("nearest", "wrap", "nearest"))
     sky /= np.average(sky.mean(axis=1), axis=0, weights=np.cos(_rises(len(sky))))
-    return 0.25 + 0.75 * sky
+    return 0.35 + 0.65 * sky / strongest_light(sky, rotation)
 
 
 def shrink(panorama: NDArray, height: int) -> NDArray:
@@ -63,8 +63,9 @@ def strongest_light(sky: NDArray, rotation: float) -> float:
     height, width, _ = sky.shape
     rises = _rises(height)[:, None]
     toward = heading(270 - (np.arange(width) + 0.5) * 360 / width - rotation, np.degrees(rises))
-    light = (sky @ LUMA) * np.cos(rises) * 2 * np.pi / (height * width)
-    return float(np.tensordot(light, (toward @ FACINGS.T).clip(0), 2).max())
+    light = np.moveaxis(sky, 2, 0) * np.cos(rises) * 2 * np.pi / (height * width)
+    red, green, blue = np.tensordot(light, (toward @ FACINGS.T).clip(0), 2).max(axis=1)
+    return float(max(red, green, 0.75 * blue))  # skin reflects less blue
 
 
 def _rises(height: int) -> NDArray:

@@ -12,8 +12,10 @@ from ..head.heads import Head
 
 def has_eyes(head: Head) -> bool:
     """Whether the scene already has a surface where the front of the eye would be."""
-    start = head.eye_centre + 0.03 * np.array(AHEAD)
-    return bpy.context.scene.ray_cast(bpy.context.evaluated_depsgraph_get(), start, -Vector(AHEAD), distance=0.026)[0]
+    height = (head.upper_lid[:, 2].mean() + head.lower_lid[:, 2].mean()) / 2
+    start = (head.eye_centre[0], -0.03, height)
+    reach = 0.03 - 0.85 * head.eye_radius
+    return bpy.context.scene.ray_cast(bpy.context.evaluated_depsgraph_get(), start, -Vector(AHEAD), distance=reach)[0]
 
 
 def gaze_target() -> Vector:

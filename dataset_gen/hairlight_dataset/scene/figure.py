@@ -1,6 +1,6 @@
 """A person as objects in the current scene."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from ..head.clothes import GAP, tailor
 from ..head.fitting.surface import quick_tree
 from ..head.heads import Head, make_head
 from ..head.identity import Identity
+from ..head.irises import sink_eyes
 from ..head.marks import chart_positions
 from ..scalp.growing import grow_hair
 from ..scalp.styles import SCALP_STYLES
@@ -50,14 +51,16 @@ def _build_on(own: OwnHead, person: Identity) -> Figure:
     bare = [item for item in own.objects if not any(item.data.materials)]
     is_sculpt = skin in bare and not skin.data.color_attributes
     has_shoulders = min(corner[2] for item in own.objects for corner in item.bound_box) < SHOULDERS
+    for item in bare:
+        _give_skin(item.data, head, person)
+    if not has_shoulders:  # a high collar hides where the neck ends
+        person = replace(person, clothes=(replace(person.clothes[0], neckline="high"), *person.clothes[1:]))
     if not has_eyes(head):
         parts += add_eyes(make_eyes(head, person, gaze_target()))
     if is_sculpt:
         parts += map(add_bristles, make_brows_and_lashes(head, person))
     if is_sculpt or not has_shoulders:
         parts += _add_clothes(head, person)
-    for item in bare:
-        _give_skin(item.data, head, person)
     return Figure(head, skin, _add_scalp(head, person), parts)
 
 
@@ -70,6 +73,8 @@ def _give_skin(mesh: bpy.types.Mesh, head: Head, person: Identity) -> None:
         return
     points = np.empty((len(mesh.vertices), 3), np.float32)
     mesh.attributes["position"].data.foreach_get("vector", points.ravel())
+    mesh.attributes["position"].data.foreach_set("vector", sink_eyes(head, points).astype(np.float32).ravel())
+    mesh.update()
     nearest = quick_tree(head.vertices).query(points)[1]
     skin = make_skin(head, person)
     paint_skin(mesh, skin.surface[nearest], chart_positions((head.standard - head.vertices)[nearest] + points))

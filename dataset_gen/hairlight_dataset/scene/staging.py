@@ -13,11 +13,12 @@ SENSOR = 36.0  # millimetres across
 EXTREMES = np.array([(0, 0.01, 0.115), (0, 0.08, 0.135), (0, 0.19, 0.03), (0, -0.02, -0.24)])
 # What a white surface shows where the light is strongest. The palest skin then just keeps its reds.
 PEAK = 1.25
+UNSHADED = 0.7  # the share of the light from all around that the shoulders and the hair let reach a face
 # For each light: its name, and the ranges of its yaw, pitch, width and strength. The first is the key.
 SETUPS = {
     "softbox": [("Key", (20, 45), (15, 35), (25, 45), (1, 1)), ("Fill", (-50, -20), (-5, 10), (50, 60), (0.15, 0.4))],
     "beauty": [("Key", (0, 15), (22, 35), (18, 30), (1, 1)), ("Fill", (-10, 10), (-30, -15), (40, 55), (0.15, 0.3))],
-    "rim": [("Key", (20, 45), (15, 30), (25, 40), (1, 1)), ("Rim", (-150, -120), (10, 35), (15, 30), (0.7, 1.3))],
+    "rim": [("Key", (20, 45), (15, 30), (25, 40), (1, 1)), ("Rim", (-150, -120), (10, 35), (15, 30), (0.35, 0.7))],
     "window": [("Key", (35, 65), (5, 20), (35, 55), (1, 1))],
     "sun": [("Key", (15, 50), (18, 38), (1.5, 4), (1, 1))],
     "overcast": [("Key", (0, 40), (28, 48), (55, 70), (1, 1))],
@@ -83,10 +84,10 @@ def draw_staging(rng: np.random.Generator, hdris: Sequence[Path] = ()) -> Stagin
         for name, yaw, pitch, width, strength in SETUPS[setup]
     ]
     ambient = uniform(*ambient_range)
-    gain = PEAK / (_strongest(lights) + ambient)
+    gain = PEAK / (_strongest(lights) + UNSHADED * ambient)
     staging = Staging(
         setup=setup,
-        lens=float(rng.choice([45, 50, 60, 70, 85, 85, 105, 135])),
+        lens=float(rng.choice([50, 50, 60, 70, 85, 85, 105, 135])),
         distance=0,
         pitch=uniform(-6, 9),
         lights=tuple(replace(light, strength=round(gain * light.strength, 3)) for light in lights),
@@ -118,7 +119,7 @@ def heading(yaw: float | NDArray, pitch: float | NDArray) -> NDArray:
 
 
 # The ways that the skin in the picture faces, for a camera in front.
-FACINGS = heading(*np.meshgrid(np.linspace(-70, 70, 9), np.linspace(-30, 45, 6))).reshape(-1, 3)
+FACINGS = heading(*np.meshgrid(np.linspace(-70, 70, 9), np.linspace(-30, 30, 5))).reshape(-1, 3)
 
 
 def _strongest(lights: list[Light]) -> float:

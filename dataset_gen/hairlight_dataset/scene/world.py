@@ -43,7 +43,9 @@ def make_world(staging: Staging, yaw: float) -> bpy.types.World:
 def _environment(tree: bpy.types.NodeTree, image: bpy.types.Image, degrees: float) -> Any:
     direction = add_node(tree, "TexCoord").outputs["Generated"]
     turned = add_node(tree, "Mapping", {"Vector": direction, "Rotation": (0, 0, math.radians(degrees))})
-    return add_node(tree, "TexEnvironment", {"Vector": turned.outputs[0]}, image=image).outputs["Color"]
+    return add_node(tree, "TexEnvironment", {"Vector": turned.outputs[0]}, image=image, interpolation="Cubic").outputs[
+        0
+    ]
 
 
 def _show_behind(tree: bpy.types.NodeTree, picture: NDArray) -> None:
