@@ -8,6 +8,8 @@ from ..core.errors import HairlightError
 
 NAME, PLANNER, APPENDED = "hairlight_preview", "hairlight_planner", "hairlight_appended"  # custom properties
 
+_perspectives: dict[int, str] = {}  # of the viewports before they were turned to a sample's camera
+
 
 def preview_scene() -> bpy.types.Scene | None:
     return next((scene for scene in bpy.data.scenes if scene.get(NAME) == scene.name and not scene.library), None)
@@ -40,6 +42,9 @@ def show(path: Path, index: int, source: bpy.types.Scene) -> None:
     for window in windows:
         if window.scene == source:
             window.scene = scene
+        for view in _views(window) if window.scene == scene else ():
+            _perspectives.setdefault(view.as_pointer(), view.view_perspective)
+            view.view_perspective = "CAMERA"
     if not bpy.app.background:  # or the next undo would take it away along with the artist's last step
         with bpy.context.temp_override(window=windows[0]):
             bpy.ops.ed.undo_push(message="Preview Sample")
@@ -49,6 +54,12 @@ def remove() -> None:
     if scene := preview_scene():
         others = [other for other in (planner(scene), *bpy.data.scenes) if other != scene]
         _discard(scene, others[0] if others else bpy.data.scenes.new("Scene"))
+    for view in (view for window in bpy.context.window_manager.windows for view in _views(window)):
+        view.view_perspective = _perspectives.pop(view.as_pointer(), view.view_perspective)
+
+
+def _views(window: bpy.types.Window) -> list[bpy.types.RegionView3D]:
+    return [area.spaces.active.region_3d for area in window.screen.areas if area.type == "VIEW_3D"]
 
 
 def _discard(scene: bpy.types.Scene | None, successor: bpy.types.Scene) -> None:

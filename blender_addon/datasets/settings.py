@@ -34,7 +34,7 @@ class HairlightDataset(bpy.types.PropertyGroup):
         name="Only",
         description="Names of styles with commas between them, such as goatee, van-dyke. They replace the count",
     )
-    lengths: _count("Lengths", "How many lengths of each style, from 0.6 to 1.7 times its own", 4, 100)
+    lengths: _count("Lengths", "How many lengths of each style, from 0.6 to 1.7 times its own", 4, 50)
     colors: _count("Colors", "How many natural colors of each beard", 8, 64)
     views: _count("Views", "How many views from one profile to the other. A single one is frontal", 19, 361)
     size: _count("Size", "The side of the square pictures", 512, 4096, 32, subtype="PIXEL")

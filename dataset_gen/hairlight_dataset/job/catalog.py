@@ -49,7 +49,7 @@ class Catalog:
         assert plan.identities
         self.plan, self.hdris, self.identities = plan, hdris, plan.identities
         self.colors = hair_colors(plan.colors)
-        self.lengths = np.geomspace(SHORTEST, LONGEST, plan.lengths).round(3).tolist() if plan.lengths > 1 else [1.0]
+        self.lengths = np.geomspace(SHORTEST, LONGEST, plan.lengths).round(2).tolist() if plan.lengths > 1 else [1.0]
         self.yaws = np.linspace(-90, 90, plan.views).round(3).tolist() if plan.views > 1 else [0.0]
 
     def factors(self, index: int) -> Factors:

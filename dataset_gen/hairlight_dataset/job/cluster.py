@@ -2,9 +2,10 @@
 
 import logging
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,8 @@ from hairlight.core.files import explained, write_file
 from .catalog import Catalog, Sittings
 from .estimating import sample_bytes
 from .plan import Plan
-from .rendering import Failure, Results, render_here
+from .rendering import Results, render_here
+from .worker_process import Failure
 
 try:
     import dask.config
@@ -26,13 +28,15 @@ except ImportError as error:
     raise HairlightError("A scheduler needs Dask: install Hairlight with its extra, hairlight[cluster].") from error
 
 TASK_BYTES = 100 * 10**6  # a sitting that would return more is split
-CONNECTING_SECONDS = 10
+CONNECTING_SECONDS, POLLING_SECONDS = 10, 0.25
 File = tuple[str, bytes]
 
 
 def render_on_cluster(
     catalog: Catalog, sittings: Sittings, device: str, address: str, on_wait: Callable[[str], None]
 ) -> Results:
+    if (head := catalog.plan.head) and (head.suffix.lower() == ".gltf" or head.with_suffix(".mtl").exists()):
+        raise HairlightError(f"Workers get {head.name} without the files beside it: export the head as one .glb.")
     try:
         client = distributed.Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError, AssertionError) as error:
@@ -51,9 +55,9 @@ def render_on_cluster(
                 if not running:
                     return
                 on_wait("Rendering" if threads else "Waiting for a worker")
-                with suppress(TimeoutError):
-                    distributed.wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
-                for future in [future for future in running if future.done()]:
+                if not (finished := [future for future in running if future.done()]):
+                    time.sleep(POLLING_SECONDS)
+                for future in finished:
                     yield from _results(future, running.pop(future))
         except (OSError, CancelledError, RuntimeError) as error:
             raise HairlightError(f"The scheduler at {address} is gone or dropped the job; rerun to go on.") from error

@@ -34,7 +34,7 @@ OUTLINES = (
 def annotations(index: int, rendered: Rendered) -> list[dict[str, Any]]:
     classes, found = np.asarray(Image.open(BytesIO(rendered.files["classes"]))), []
     for number, (category, members) in enumerate(REGIONS.items(), 1):
-        if not (region := np.isin(classes, members)).any():
+        if not (region := np.isin(np.arange(256), members)[classes]).any():
             continue
         encoded = run_lengths.encode(np.asfortranarray(region, np.uint8))
         found.append(

@@ -12,12 +12,12 @@ from .plan import Plan
 from .sources import find_hdris
 
 # Seconds on one core: the part that is the same for any picture, and the part at 512 pixels and quality 16.
-SITTING_SECONDS = (3.0, 14.0)
-BEARD_SECONDS = {"cycles": (0.5, 0.5), "neural": (0.5, 0.3)}
-SAMPLE_SECONDS = {"cycles": (0.2, 5.0), "neural": (0.05, 0.4)}
-STARTING_SECONDS = 5.0
+SITTING_SECONDS = (1.5, 10.0)
+BEARD_SECONDS = {"cycles": (0.4, 0.5), "neural": (0.3, 0.3)}
+SAMPLE_SECONDS = {"cycles": (0.1, 3.0), "neural": (0.02, 0.07)}
+STARTING_SECONDS = 3.0
 # The part that is the same for any picture, and the part at 512 pixels, which grows a little slower than the pixels.
-SAMPLE_BYTES = (14_000, 900_000)
+SAMPLE_BYTES = (25_000, 920_000)
 
 
 @dataclass(frozen=True)

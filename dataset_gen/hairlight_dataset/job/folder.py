@@ -62,6 +62,7 @@ class Folder:
                 is_known = self.check()
                 if self._scratch.exists():
                     raise HairlightError(f"Another run is writing the same samples to {self.path}.")
+                self._log_path(None).unlink(missing_ok=True)
                 self._scratch.mkdir(parents=True)
                 stack.callback(self._leave)
                 stack.enter_context(FileLock(self._scratch / "lock"))
@@ -102,15 +103,19 @@ class Folder:
                 (self._scratch / kind).write_bytes(contents[kind])
             for kind, target in targets.items():
                 (self._scratch / kind).replace(target)
-            self.failure_log(index).unlink(missing_ok=True)
+            self._log_path(index).unlink(missing_ok=True)
         self.finished.add(index)
 
     def record(self, index: int) -> dict[str, Any]:
         with explained("read", self._record_path(index)):
             return json.loads(self._record_path(index).read_bytes())
 
-    def failure_log(self, index: int) -> Path:
-        return self.path / WORK / f"failed-{sample_name(index)}.log"
+    def log_failure(self, index: int | None, reason: str, log: str) -> None:
+        """Of a sample, or with None of the whole job."""
+        write_file(self._log_path(index), f"{reason}\n\n{log}".encode(errors="replace"))
+
+    def _log_path(self, index: int | None) -> Path:
+        return self.path / WORK / f"failed-{'job' if index is None else sample_name(index)}.log"
 
     def _files(self, index: int) -> dict[str, Path]:
         root = self.root(self.catalog.factors(index).split)

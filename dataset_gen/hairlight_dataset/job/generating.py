@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hairlight.core.errors import HairlightError
-from hairlight.core.files import refuse_overwrite, replacing, write_file
+from hairlight.core.files import refuse_overwrite, replacing
 
 from .catalog import Catalog, Shard, Sittings
 from .estimating import sample_seconds
@@ -16,8 +16,9 @@ from .exports import export
 from .folder import Folder
 from .plan import Plan
 from .records import make_record
-from .rendering import Failure, Results, Worker, render_here
+from .rendering import Results, render_here
 from .sources import find_hdris
+from .worker_process import Failure, Worker
 
 FIRST_EXPORT = 60  # seconds; the next comes when the run is twice as old, so that there is always something to look at
 PRIOR_SECONDS = 10  # of measured work count as much as the estimate, in the time left
@@ -60,8 +61,10 @@ def generate(
             try:
                 with closing(run.start(scheduler, device)) as results:
                     run.collect(results, exports_meanwhile=not shard)
-            except (HairlightError, KeyboardInterrupt):
+            except (HairlightError, KeyboardInterrupt) as error:
                 with suppress(HairlightError):  # the first error says more
+                    for log in getattr(error, "__notes__", ()):
+                        target.log_failure(None, str(error), log)
                     run.export()
                 raise
             run.export()
@@ -105,7 +108,7 @@ class _Run:
         for index, result in results:
             if isinstance(result, Failure):
                 self.failures[index] = result.reason
-                write_file(self._folder.failure_log(index), f"{result.reason}\n\n{result.log}".encode(errors="replace"))
+                self._folder.log_failure(index, result.reason, result.log)
             else:
                 self._folder.store(index, result.files, make_record(self._folder.catalog, index, result))
                 self.rendered += 1

@@ -19,7 +19,7 @@ from ..engines import ENGINES
 MAX_SAMPLES = 1_000_000
 USUAL_IDENTITIES = 20
 RANGES = {
-    "lengths": (1, 100),
+    "lengths": (1, 50),
     "colors": (1, MAX_COLORS),
     "views": (1, 361),
     "size": (32, 4096),

@@ -13,6 +13,11 @@ FILE_COLUMNS = {kind: f"{kind}_file_name" for kind in FOLDERS} | {"images": "fil
 
 
 def make_record(catalog: Catalog, index: int, rendered: Rendered) -> dict[str, Any]:
+    return {"row": describe(catalog, index) | rendered.facts, "annotations": coco.annotations(index, rendered)}
+
+
+def describe(catalog: Catalog, index: int) -> dict[str, Any]:
+    """Every parameter of a sample."""
     plan, factors, sample = catalog.plan, catalog.factors(index), catalog.sample(index)
     person, staging = asdict(sample.sitting.identity), asdict(sample.sitting.staging)
     person["shape"]["features"] = [{"name": name, "weight": weight} for name, weight in person["shape"]["features"]]
@@ -27,9 +32,8 @@ def make_record(catalog: Catalog, index: int, rendered: Rendered) -> dict[str, A
         "person": person,
         "staging": staging,
         **{name: getattr(plan, name) for name in ("head", "engine", "size", "quality", "seed")},
-        **rendered.facts,
     }
-    return {"row": _plain(row), "annotations": coco.annotations(index, rendered)}
+    return _plain(row)
 
 
 def file_columns(index: int, prefix: str = "") -> dict[str, str]:

@@ -1,117 +1,36 @@
 """Samples from a worker process, which is replaced when it fails."""
 
-import json
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-import threading
-import time
 from collections.abc import Generator, Iterable
-from contextlib import closing, suppress
-from dataclasses import dataclass
-from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import Any
-
-from hairlight.core import __version__
-from hairlight.core.errors import HairlightError
-from hairlight.core.files import explained
+from contextlib import closing
 
 from ..samples import Rendered
 from .catalog import Catalog
-from .estimating import sample_seconds
+from .worker_process import Failure, Worker
 
-PATIENCE = 1800  # seconds, besides a hundred times a sample's estimate; a GPU's first render compiles for minutes
 RENEWAL = 200  # sittings, after which a new process starts without whatever Blender has kept
 DOUBT = 50  # after so many failures in a row, other samples are tried again to see whether any can be rendered
 
-
-@dataclass(frozen=True)
-class Failure:
-    reason: str
-    log: str = ""
-
-
 Results = Generator[tuple[int, Rendered | Failure], None, None]
-
-
-class Worker:
-    """One process, which takes no request after one that failed."""
-
-    def __init__(self, catalog: Catalog, **setup: Any) -> None:
-        self._patience = PATIENCE + 100 * sample_seconds(catalog.plan, [[0]])[0]
-        self._replies: SimpleQueue = SimpleQueue()
-        self._setup = {"version": __version__, "plan": vars(catalog.plan), "hdris": catalog.hdris, **setup}
-        with explained("write", Path("a temporary file")):
-            self._scratch = Path(tempfile.mkdtemp(prefix="hairlight-"))
-            log = (self._scratch / "log").open("wb")
-        with explained("start", Path(sys.executable)), log:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.worker", self._scratch],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._scratch)),
-                start_new_session=True,  # Ctrl+C is for the parent
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def set_up(self) -> None:
-        if isinstance(reply := self.ask(self._setup), Failure):
-            raise HairlightError(reply.reason)
-
-    def ask(self, request: Any) -> Rendered | Failure:
-        assert self._process.stdin
-        with suppress(OSError):  # the listener tells of a process that has ended
-            self._process.stdin.write(json.dumps(request, default=str).encode() + b"\n")
-            self._process.stdin.flush()
-        deadline = time.monotonic() + self._patience
-        while time.monotonic() < deadline:
-            with suppress(Empty):
-                reply = self._replies.get(timeout=0.2)  # an endless wait would not notice Ctrl+C on Windows
-                return reply if isinstance(reply, Rendered) else self._failure(reply)
-        return self._failure(f"Blender gave no answer in {self._patience / 60:.0f} minutes.")
-
-    def close(self) -> None:
-        assert self._process.stdin
-        self._process.kill()
-        self._process.wait()
-        with suppress(OSError):
-            self._process.stdin.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
-
-    def _failure(self, reason: str) -> Failure:
-        log = self._scratch / "log"
-        return Failure(reason, log.read_bytes()[-20_000:].decode(errors="replace") if log.exists() else "")
-
-    def _listen(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as pipe:
-            while (line := pipe.readline()).endswith(b"\n"):
-                header = json.loads(line)
-                files = {kind: pipe.read(size) for kind, size in header.get("sizes", {}).items()}
-                if any(len(data) < header["sizes"][kind] for kind, data in files.items()):
-                    break
-                self._replies.put(header.get("error") or Rendered(files, header.get("facts", {})))
-        code = self._process.wait()
-        cause = "was stopped by the system, perhaps for lack of memory" if code == -9 else f"crashed with code {code}"
-        self._replies.put(f"Blender {cause}.")
 
 
 class _Renderer:
     def __init__(self, catalog: Catalog, device: str) -> None:
         self._catalog, self._device = catalog, device
         self._worker: Worker | None = None
+        self._begun: int | None = None
 
-    def attempt(self, index: int) -> Rendered | Failure:
+    def attempt(self, index: int, following: int | None = None) -> Rendered | Failure:
+        """The worker goes on with `following`, which must be attempted next, while the caller stores this one."""
         if not self._worker:
             self._worker = Worker(self._catalog, device=self._device)
             self._worker.set_up()
-        if isinstance(result := self._worker.ask(index), Failure):
+        if self._begun != index:
+            self._worker.send(index)
+        self._begun = following
+        if isinstance(result := self._worker.receive(), Failure):
             self.close()
+        elif following is not None:
+            self._worker.send(following)
         return result
 
     def can_render_others(self, index: int) -> bool:
@@ -123,7 +42,7 @@ class _Renderer:
     def close(self) -> None:
         if self._worker:
             self._worker.close()
-        self._worker = None
+        self._worker = self._begun = None
 
 
 def render_here(catalog: Catalog, sittings: Iterable[list[int]], device: str) -> Results:
@@ -133,13 +52,13 @@ def render_here(catalog: Catalog, sittings: Iterable[list[int]], device: str) ->
         for number, sitting in enumerate(sittings):
             if number % RENEWAL == 0:
                 renderer.close()
-            for index in sitting:
-                if isinstance(result := renderer.attempt(index), Failure):
+            for index, following in zip(sitting, [*sitting[1:], None], strict=True):
+                if isinstance(result := renderer.attempt(index, following), Failure):
                     result = renderer.attempt(index)
                 if isinstance(result, Rendered):
                     failures_in_a_row = 0
                 else:
                     if failures_in_a_row % DOUBT == 0 and not renderer.can_render_others(index):
-                        raise HairlightError(f"No sample can be rendered: {result.reason}")
+                        raise result.as_error("No sample can be rendered: ")
                     failures_in_a_row += 1
                 yield index, result
