@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 from hairlight import api
 from hairlight.capture.drawing import StrandCamera
@@ -11,21 +12,25 @@ from hairlight.capture.geometry import Detail, Hair, Solid
 from hairlight.capture.grooms import Placed, Snapshot
 from hairlight.capture.headless import during_render
 from hairlight.core.color import to_linear, to_srgb
-from hairlight.core.frame import COVERAGE, StrandFrame
-from hairlight.core.look import load_look
+from hairlight.core.frame import COVERAGE, RANDOM_HUE, StrandFrame
+from hairlight.core.look import LUMA, load_look
 from hairlight.core.pigment import WHITE, HairColor, graying
 from hairlight.core.strands import Floats, Strands
 from hairlight.core.style import Style
 
+from .classes import CLASSES
 from .engine import Engine
 from .labels import BeardLayer
 from .plate import Plate
 
-STYLE = replace(Style.of(load_look("chestnut")), light="scene", gloss=0.6)
-# Strands keep their true width, so that the mask says how much skin they really hide.
-TRUE_WIDTH = Detail(np.inf, 0.0, 1.5)
+STYLE = replace(Style.of(load_look("chestnut")), light="scene", gloss=0.3)
+# As thin as strands can be drawn without breaking into dots, so that stubble stays sparse.
+THIN = Detail(np.inf, 0.8, 1.5)
 # The strands' dye is not a color here: each channel marks those that are white at one of these shares of gray.
 GRAY_LEVELS = np.float32([0.15, 0.35, 0.55, 0.8])
+STRANDS_OVER_CLUMPS = 5.0  # a beard is small on screen, where the renderer would show clumps alone
+SOFTNESS = 0.4  # pixels, as Cycles' filter has
+SHADE_SPREAD = 1.5
 BEHIND = 0.004  # metres beyond which an object of the plate hides the beard
 
 
@@ -33,8 +38,8 @@ class NeuralEngine(Engine):
     renders_again = False
 
     def __init__(self, device: str) -> None:
-        self._renderer = api.engine(device)
-        super().__init__("cpu" if self._renderer.device.type == "cpu" else device)
+        self._engine = api.engine(device)
+        super().__init__("cpu" if self._engine.device.type == "cpu" else device)
 
     def dress(self, plate: Plate, strands: Strands, shadow: Floats) -> None:
         self._frame, self._layer = _draw(plate, strands), BeardLayer.empty(plate.view.width)
@@ -44,9 +49,16 @@ class NeuralEngine(Engine):
         part = frame.box.slices
         others = (kind for kind in plate.covers if kind != "skin")
         hidden = sum(plate.covers[kind][part] * (frame.depth > plate.depths[kind][part] + BEHIND) for kind in others)
-        self._layer.alpha[part] = frame.pixels[..., COVERAGE] / 255 * np.clip(1 - hidden, 0, 1)
+        self._layer.alpha[part] = gaussian_filter(frame.pixels[..., COVERAGE] / 255, SOFTNESS) * np.clip(
+            1 - hidden, 0, 1
+        )
         self._layer.depth[part] = frame.depth
         self._layer.orientation[part] = frame.orientation[..., :2] / 127.5 - 1
+        skin = plate.color[plate.classes == CLASSES["skin"]]
+        bounce = 0.7 + 0.5 * skin.sum(axis=0) / max(len(skin) * (frame.brightness or 0), 1e-6)
+        # Beard hairs differ in pigment far more than those of the scalp, from which the renderer learnt.
+        shades = np.exp(SHADE_SPREAD * (frame.pixels[..., RANDOM_HUE, None] / np.float32(255) - 0.5))
+        self._gain = shades * bounce.clip(max=1.2)
 
     def paint(self, plate: Plate, under: Floats, color: HairColor) -> BeardLayer:
         if self._frame:
@@ -61,23 +73,28 @@ class NeuralEngine(Engine):
         if color.gray:
             weights = [np.interp(color.gray, [0, *GRAY_LEVELS, 1], row) for row in np.eye(6)[1:]]
             white = frame.dye @ np.float32(weights[:-1]) + 255 * weights[-1]
-            dye = (white[..., None] * np.r_[to_srgb(WHITE.albedo), 1]).astype(np.uint8)
-        style = replace(STYLE, swatch=(*to_srgb(color.albedo).tolist(), 1))
-        pixels = self._renderer.render([(replace(frame, dye=dye), style)])[1]
-        return to_linear(np.arange(256, dtype=np.float32) / 255)[pixels[..., :3]]
+            dye = (white[..., None] * np.r_[_as_traced(WHITE), 1]).astype(np.uint8)
+        paleness = float(color.mixed_albedo @ LUMA) ** 0.5
+        style = replace(STYLE, swatch=(*_as_traced(color), 1), contrast=0.55 - 0.38 * paleness)
+        codes = replace(style.codes(self._engine.codes), squeeze=STRANDS_OVER_CLUMPS)
+        pixels = self._engine.renderer.render(replace(frame, dye=dye), codes)
+        return to_linear(np.arange(256, dtype=np.float32) / 255)[pixels[..., :3]] * self._gain
+
+
+def _as_traced(color: HairColor) -> list[float]:
+    """The sRGB that Cycles gives a beard of that color: pale hair lets light through, and dark hair glints."""
+    return to_srgb(0.011 + color.albedo / (1 + color.albedo @ LUMA)).tolist()
 
 
 def _draw(plate: Plate, strands: Strands) -> StrandFrame | None:
     """None if the head hides all of the beard."""
     marks = np.repeat(graying(strands)[:, None] < GRAY_LEVELS, strands.counts, axis=0).astype(np.float32)
-    triangles = plate.head.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    skin = plate.head.vertices, plate.head.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
     def draw(_: bpy.types.Depsgraph) -> StrandFrame | None:
         hair = Placed(Hair(replace(strands, dyes=marks)), np.eye(4), 0)
-        snapshot = Snapshot(
-            [(hair, STYLE)], [Placed(Solid(plate.head.vertices, triangles), np.eye(4), 1)], plate.lights
-        )
-        frames = StrandCamera().capture(snapshot, plate.view, TRUE_WIDTH, ["depth", "orientation"])
+        snapshot = Snapshot([(hair, STYLE)], [Placed(Solid(*skin), np.eye(4), 1)], plate.lights)
+        frames = StrandCamera().capture(snapshot, plate.view, THIN, ["depth", "orientation"])
         return frames[0][1] if frames else None
 
     # Only its GPU context is wanted, so the scene is an empty one, which takes no time to evaluate.
