@@ -13,6 +13,7 @@ from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 
+from hairlight.core.growing_messages import LIMITS
 from hairlight_dataset.head.heads import make_head
 from hairlight_dataset.head.identity import draw_identity
 from hairlight_dataset.scalp.growing import grow_hair
@@ -71,7 +72,11 @@ def test_hair_grows_from_the_skin_and_stays_out_of_it_and_off_the_eyes(name):
 
 @settings(max_examples=20)
 @given(
-    st.sampled_from(list(SCALP_STYLES)), st.floats(0.25, 2), st.floats(0.02, 0.1), st.floats(0, 2), st.integers(0, 99)
+    st.sampled_from(list(SCALP_STYLES)),
+    st.floats(*LIMITS["length"]),
+    st.floats(0.02, 0.1),
+    st.floats(*LIMITS["curl"]),
+    st.integers(0, 99),
 )
 def test_any_variation_fits_too(name, length, density, curl, seed):
     check_fit(SCALP_STYLES[name].varied(length, density, curl), 2, seed)
@@ -143,3 +148,13 @@ def test_each_ply_of_a_plait_passes_over_one_and_under_the_other():
     )
     is_over = np.array([over for _, over in crossings])
     assert len(is_over) == 8 and np.all(is_over[1:] != is_over[:-1])
+
+
+@pytest.mark.parametrize("name", ["straight", "short", "curly"])
+def test_more_curl_winds_any_hair_more(name):
+    def slack(curl):
+        hair = grow_hair(sitter(0)[0], SCALP_STYLES[name].varied(density=0.1, curl=curl), seed=0)
+        steps = np.delete(np.linalg.norm(np.diff(hair.points, axis=0), axis=1), hair.starts[1:] - 1)
+        return steps.sum() / np.linalg.norm(np.subtract(*ends(hair)), axis=1).sum()
+
+    assert slack(2) > 1.02 * slack(1) > slack(0)

@@ -1,15 +1,13 @@
 """The messages about growing: heads, beards and scalp hair are made in the backend, and reach Blender as arrays."""
 
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
+from hashlib import sha256
 
 from .bust import Bust
 from .errors import HairlightError
 from .strands import Floats, Ints, Strands
 
-MAX_TRIANGLES = 10_000_000
-MAX_SEED = 2**31 - 1
 # The lowest and the highest that each may be. The first three multiply a style's own.
 LIMITS = {
     "length": (0.25, 2.5),
@@ -18,20 +16,20 @@ LIMITS = {
     "masculinity": (0, 1),
     "age": (18, 80),
     "skin_tone": (1, 10),
-    "seed": (0, MAX_SEED),
+    "seed": (0, 2**31 - 1),
 }
 
 
 def _check_limits(request: object) -> None:
     for name, (low, high) in LIMITS.items():
         value = getattr(request, name, None)
-        if value is not None and not np.float32(low) - 1e-6 <= value <= high:
+        if value is not None and not low <= value <= high:
             raise HairlightError(f"The {name.replace('_', ' ')} must be from {low} to {high}, not {value:g}.")
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """A mesh that has a head, in its own coordinates."""
+    """A mesh that has a head, in its own coordinates. It is known by its contents, so that answers can be kept."""
 
     vertices: Floats  # (V, 3)
     triangles: Ints  # (T, 3)
@@ -44,6 +42,20 @@ class Surface:
             raise ValueError
         if self.triangles.size and not 0 <= self.triangles.min() <= self.triangles.max() < len(self.vertices):
             raise ValueError
+
+    @cached_property
+    def _digest(self) -> str:
+        arrays = (self.vertices, self.triangles, self.uvs)
+        return sha256(b"".join(sha256(array.tobytes()).digest() for array in arrays if array is not None)).hexdigest()
+
+    def __repr__(self) -> str:
+        return f"Surface({self._digest})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Surface) and self._digest == other._digest
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
 
 
 @dataclass(frozen=True)

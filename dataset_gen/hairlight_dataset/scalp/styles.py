@@ -40,12 +40,14 @@ class HairStyle:
 
     def varied(self, length: float = 1, density: float = 1, curl: float = 1) -> "HairStyle":
         """The same style with its length, its number of strands and the size of its curls multiplied."""
+        # Hair that is all but straight has no curl to multiply, so over 1 it is given some.
+        added = max(curl - 1, 0) * max(0.08 * self.wave_length - self.wave_height, 0)
         return replace(
             self,
             length=self.length * length,
             layers=self.layers * min(length, 1),
             strands=round(self.strands * density),
-            wave_height=self.wave_height * curl,
+            wave_height=self.wave_height * curl + added,
         )
 
 
