@@ -2,31 +2,9 @@
 
 from pathlib import Path
 
-PHOTO_SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in [
-        "jpg",
-        "jpeg",
-        "jfif",
-        "png",
-        "tif",
-        "tiff",
-        "webp",
-        "avif",
-        "heic",
-        "heif",
-        "bmp",
-        "gif",
-        "jp2",
-        "psd",
-        "ppm",
-        "pgm",
-        "tga",
-    ]
-)
-VIDEO_SUFFIXES = frozenset(
-    f".{suffix}" for suffix in ["mp4", "m4v", "mov", "mkv", "webm", "avi", "mpg", "mpeg", "mts", "m2ts", "mxf"]
-)
+PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".avif", ".heic", ".heif"})
+PHOTO_SUFFIXES |= {".bmp", ".gif", ".jp2", ".psd", ".ppm", ".pgm", ".tga"}
+VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".mxf"})
 
 
 def is_video(path: Path) -> bool:

@@ -28,7 +28,7 @@ Change = Callable[[Iterator[Photo]], Iterable[NDArray[np.uint8]]]
 
 def read_video(path: Path) -> Iterator[Photo]:
     with _opened(path) as source:
-        yield from map(lambda frame: _photo(frame, path), _frames(source, path))
+        yield from (_photo(frame, path) for frame in _frames(source, path))
 
 
 def transform_video(path: Path, output: Path, change: Change, keeps_sound: bool = True) -> int:

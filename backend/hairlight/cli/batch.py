@@ -2,8 +2,9 @@
 
 import sys
 import unicodedata
-from collections.abc import Callable, Sequence
-from itertools import chain, count
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
 from tqdm import tqdm
@@ -21,7 +22,7 @@ def expand(inputs: Sequence[Path], output: Path | None = None, videos: bool = Tr
         if path.is_dir():
             found = photos_in(path, suffixes)
             if output and output.resolve() != path.resolve() and output.resolve().is_relative_to(path.resolve()):
-                found = [file for file in found if output.resolve() not in file.parent.resolve().joinpath("x").parents]
+                found = [file for file in found if not file.parent.resolve().is_relative_to(output.resolve())]
             if not found:
                 raise HairlightError(f"There are no photos{' or videos' * videos} in {path}.")
         for file in found:
@@ -37,17 +38,18 @@ def name_outputs(files: Sequence[Path], folder: Path, suffix: Callable[[Path], s
     places = (place for file in files for place in (file.parent.resolve() / file.name, file.resolve()))
     taken = {_folded(place.name) for place in places if place.parent == home}
     outputs: dict[Path, Path] = {}
-    numbers: dict[str, count[int]] = {}
-    # Plain names are given first, so that a second a.jpg does not take that of a-2.jpg.
-    for is_numbered, file in chain(((False, file) for file in files), ((True, file) for file in files)):
-        if file not in outputs:
-            plain = f"{file.stem}{suffix(file)}"
-            numbered = (f"{file.stem}-{n}{suffix(file)}" for n in numbers.setdefault(_folded(plain), count(2)))
-            if name := next(
-                (name for name in (numbered if is_numbered else [plain]) if _folded(name) not in taken), ""
-            ):
-                taken.add(_folded(name))
-                outputs[file] = folder / name
+
+    def claim(file: Path, name: str) -> None:
+        if _folded(name) not in taken:
+            taken.add(_folded(name))
+            outputs[file] = folder / name
+
+    for file in files:  # plain names first, so that a second a.jpg does not take that of a-2.jpg
+        claim(file, f"{file.stem}{suffix(file)}")
+    numbers = defaultdict[str, Iterator[int]](lambda: count(2))
+    for file in files:
+        while file not in outputs:
+            claim(file, f"{file.stem}-{next(numbers[_folded(file.stem + suffix(file))])}{suffix(file)}")
     return {file: outputs[file] for file in files}
 
 

@@ -4,7 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-CLASSES = ("hair", "beard")
+from ..training.folders import CLASSES
+
 # Expansion, width, repeats and stride of each of MobileNetV2's stages.
 STAGES = ((1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3, 1), (6, 160, 3, 2), (6, 320, 1, 1))
 SKIPS = (5, 3, 2)  # the encoder's last stage at each size, from 1/16 to 1/4

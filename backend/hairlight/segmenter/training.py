@@ -12,10 +12,9 @@ from torch import Tensor, nn
 
 from ..training.augmenting import Bytes, cut_view, dye, vary_camera
 from ..training.examples import Example, Wants, draw
-from ..training.loop import training_dtype
 from ..training.muon import RelativeMuon
 from ..training.pretrained import pretrained
-from ..training.recipe import Recipe, Update
+from ..training.recipe import Recipe, Update, training_dtype
 from ..weights import load_weights
 from .looking import SIDE, network_size
 from .mobile_unet import CLASSES, STAGES, Conv, MobileUnet, class_logits

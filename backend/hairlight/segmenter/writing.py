@@ -1,4 +1,4 @@
-"""Mattes as files. `part` is "hair", "beard" or "both"; each function returns the share of the picture that it covers."""
+"""Mattes as files. `part` is hair, beard or both; each function returns the share of the picture that it covers."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -20,6 +20,8 @@ VERSION = "1"
 class Position:
     step: int = 0
     seconds: float = 0
+    loss: float = 0  # averaged over the last steps
+    lowest_loss: float = 1e9
 
 
 def save_checkpoint(path: Path, networks: nn.Module, optimizers: list[Optimizer], position: Position) -> None:

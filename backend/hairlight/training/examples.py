@@ -86,7 +86,7 @@ def _example(entry: Entry, longest: int, cache: Path, labeller: Labeller) -> Exa
             stamps = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         decoded = cache / f"{hashlib.sha256(ascii((stamps, list(entry.masks), longest)).encode()).hexdigest()[:24]}.npy"
         photo = None if decoded.exists() else open_photo(entry.photo, longest=longest)
-        masks = [_mask(entry.masks.get(name), photo) for name in CLASSES] if photo else []
+        masks = [read_mask(entry.masks.get(name), photo) for name in CLASSES] if photo else []
     except HairlightError as error:
         raise _Unreadable(error) from error
     if photo:
@@ -97,7 +97,7 @@ def _example(entry: Entry, longest: int, cache: Path, labeller: Labeller) -> Exa
     )
 
 
-def _mask(file: MaskFile | None, photo: Photo) -> NDArray[np.uint8]:
+def read_mask(file: MaskFile | None, photo: Photo) -> NDArray[np.uint8]:
     height, width = photo.rgb.shape[:2]
     if file is None:
         return np.zeros((height, width), np.uint8)

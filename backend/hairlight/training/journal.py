@@ -8,7 +8,6 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
@@ -33,9 +32,9 @@ class Journal:
         if self.curves:
             self.curves.close()
 
-    def note(self, step: int, progress: float, figures: dict[str, Tensor]) -> None:
+    def note(self, step: int, progress: float, figures: dict[str, float]) -> None:
         for name, figure in figures.items():
-            self.figures[name].append(figure.item())
+            self.figures[name].append(figure)
         self.bar.update(progress - self.bar.n)
         if step % STEPS_A_POINT == 0 or progress == 1:
             means = {name: fmean(values) for name, values in self.figures.items()}

@@ -15,17 +15,17 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from ..core.errors import HairlightError
-from ..device import fast_dtype
 from .checkpoints import Position, load_checkpoint, save_checkpoint, save_weights
 from .examples import Example
 from .journal import Journal
-from .recipe import Recipe
+from .recipe import Recipe, training_dtype
 from .team import Team
 
 WARM_UP = 60  # steps
 STEADY = 0.3  # the share of a run before the rates begin to fall
 AVERAGED_STEPS = 300
 LONGEST_GRADIENT = 5.0
+LOSS_STEPS, SOARING = 20, 5  # a loss, averaged over these steps, that is this many times its lowest has diverged
 SHOWN = 12  # examples on a sheet
 
 
@@ -51,13 +51,6 @@ class Outcome:
     scores: dict[str, float]
 
 
-def training_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16, which needs no scaling of the loss, where the hardware has it."""
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
-    return torch.bfloat16 if fast_dtype(device) == torch.bfloat16 else torch.float32
-
-
 def checkpoint_path(folder: Path, name: str) -> Path:
     return folder / name / "checkpoint.safetensors"
 
@@ -76,22 +69,24 @@ class Loop:
         self.saved_step = self.position.step
 
     def run(self, examples: Sequence[Example], held_out: Sequence[Example] = ()) -> Outcome:
-        position, scores = self.position, {}
+        position, plan = self.position, self.plan
         shown = (held_out or examples)[:: -(-len(held_out or examples) // SHOWN)]
         journal = Journal(self.checkpoint.parent, position.step, self.team.leads)
         with self.team.joined(), journal, _interruption() as interrupted:
-            saved_at, stops = position.seconds, self.plan.progress(position) == 1
-            while not stops:
+            saved_at, stops = position.seconds, 0.0
+            while plan.progress(position) < 1 and not stops:
+                if position.seconds - saved_at >= plan.save_seconds and position.step > self.saved_step:
+                    saved_at = position.seconds
+                    self._save(journal, shown, held_out)
                 began = time.monotonic()
-                figures = self._step()
-                # All processes keep one clock, so that they stop at the same step.
-                took, is_interrupted = self.team.mean(time.monotonic() - began, interrupted.is_set())
+                figures = {name: figure.item() for name, figure in self._step().items()}
+                # All processes go by the same numbers, so that they stop at the same step.
+                took, stops, loss = self.team.mean(time.monotonic() - began, interrupted.is_set(), figures["loss"])
+                self._watch(loss)
                 position.step, position.seconds = position.step + 1, position.seconds + took
-                journal.note(position.step, self.plan.progress(position), figures)
-                stops = bool(is_interrupted) or self.plan.progress(position) == 1
-                if stops or position.seconds - saved_at >= self.plan.save_seconds:
-                    saved_at, scores = position.seconds, self._save(journal, shown, held_out)
-        return Outcome(self.weights, position.step, self.plan.progress(position) == 1, scores)
+                journal.note(position.step, plan.progress(position), figures)
+            scores = self._save(journal, shown, held_out)
+        return Outcome(self.weights, position.step, plan.progress(position) == 1, scores)
 
     def _step(self) -> dict[str, Tensor]:
         step, progress, device = self.position.step, self.plan.progress(self.position), self.team.device
@@ -125,14 +120,22 @@ class Loop:
             for optimizer in optimizers:
                 optimizer.step()
 
+    def _watch(self, loss: float) -> None:
+        position = self.position
+        position.loss += (loss - position.loss) / min(position.step + 1, LOSS_STEPS)
+        if position.step < LOSS_STEPS or position.loss < position.lowest_loss:
+            position.lowest_loss = position.loss
+        if not position.loss <= SOARING * position.lowest_loss:
+            raise self._diverged()
+
     def _save(self, journal: Journal, shown: Sequence[Example], held_out: Sequence[Example]) -> dict[str, float]:
         if not all(weight.half().isfinite().all() for weight in self.recipe.network.parameters()):
             raise self._diverged()
         self.saved_step = self.position.step
         if not self.team.leads:
             return {}
-        save_weights(self.weights, self.average)
         save_checkpoint(self.checkpoint, self.networks, self.recipe.optimizers, self.position)
+        save_weights(self.weights, self.average)
         with torch.no_grad():
             scores = self.recipe.scores(self.average, held_out) if held_out else {}
             journal.show(self.position.step, self.recipe.sheet(self.average, shown), scores)

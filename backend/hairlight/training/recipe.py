@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from ..device import fast_dtype
 from .examples import Example, Wants
+
+
+def training_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16, which needs no scaling of the loss, where the hardware has it."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    return torch.bfloat16 if fast_dtype(device) == torch.bfloat16 else torch.float32
 
 
 class Update(Protocol):
@@ -36,7 +44,10 @@ class Recipe(ABC):
 
     @abstractmethod
     def step(self, random: np.random.Generator, count: int, progress: float, update: Update) -> dict[str, Tensor]:
-        """Learns from `count` examples, in mixed precision. `progress` runs from 0 to 1. Returns figures to plot."""
+        """Learns from `count` examples, in mixed precision. `progress` runs from 0 to 1.
+
+        Returns figures to plot. The one named `loss` should fall: if it soars, the run has diverged.
+        """
 
     @abstractmethod
     def sheet(self, network: nn.Module, examples: Sequence[Example]) -> NDArray[np.uint8]:
