@@ -13,9 +13,10 @@ from .networks import DETECTOR_SIDE, Pyramid, Square, detect, mesh
 EYE_CORNERS, TEMPLES, MOUTH_MIDDLE = [33, 263], [234, 454], [13, 14]
 BROW_EDGES = [[53, 52, 65, 55, 283, 282, 295, 285], [63, 105, 66, 107, 293, 334, 296, 336]]  # lower, upper
 MESH_MARGIN = 1.5  # the face mesh was trained on squares this much larger than the face
-FINEST_TILE = 1 / 10  # of the photo's longer side
+FINEST_TILE = 1 / 9  # of the side of a square with the photo's area
 # A hint costs a closer look; a face must then convince both networks.
-HINT_SCORE, FACE_SCORE, MESH_SCORE = 0.35, 0.6, 0.97
+HINT_SCORE, FACE_SCORE, MESH_SCORE = 0.35, 0.6, 0.8
+LOOKS = ((1, 0), (0.95, 0.06), (1.03, -0.06))  # zoom and tilt
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def _searches(size: NDArray) -> Iterator[list[Square]]:
     """The whole photo, then ever smaller tiles. A photo with no upright face is tried from the other sides."""
     longest = side = float(size.max())
     yield [Square(size / 2, side)]
-    while (side := side / 2) >= max(FINEST_TILE * longest, DETECTOR_SIDE):
+    while (side := side / 2) >= max(FINEST_TILE * np.sqrt(size.prod(dtype=float)), DETECTOR_SIDE):
         # A third of a tile overlaps the next, so a face too small for the last search is whole in one of them.
         counts = [1 + max(ceil(1.5 * (length / side - 1)), 0) for length in size]
         xs, ys = (np.linspace(min(side, n) / 2, n - min(side, n) / 2, k) for n, k in zip(size, counts, strict=True))
@@ -76,15 +77,11 @@ def _confirm(photo: Pyramid, hint: Square) -> Face | None:
     box = closer[0][1]
     square = Square(box.centre, MESH_MARGIN * box.side, box.angle)
     for _ in range(2):
-        score, landmarks = mesh(photo, square)
-        square = _around(landmarks)
-    if score < MESH_SCORE:
-        return None
-    # The mean of several looks is steadier than one.
-    looks = [
-        Square(square.centre, zoom * square.side, square.angle + tilt) for zoom, tilt in ((0.95, 0.06), (1.03, -0.06))
-    ]
-    return Face(np.mean([landmarks, *(mesh(photo, look)[1] for look in looks)], axis=0))
+        square = _around(mesh(photo, square)[1])
+    # Several looks are steadier than one, and an ear passes for a face in few of them.
+    looks = [mesh(photo, Square(square.centre, zoom * square.side, square.angle + tilt)) for zoom, tilt in LOOKS]
+    scores, landmarks = zip(*looks, strict=True)
+    return Face(np.mean(landmarks, axis=0)) if min(scores) > MESH_SCORE else None
 
 
 def _around(landmarks: NDArray) -> Square:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter, minimum_filter
+from scipy.ndimage import label, maximum_filter, minimum_filter
 
-from hairlight_dataset.geometry import lengths
+from hairlight_dataset.geometry import lengths, ramp
 from hairlight_dataset.head.heads import Head
 
 from ..core.grids import sample
@@ -21,15 +21,20 @@ COVER_BLUR, DIRECTION_BLUR = 0.001, 0.0015
 FRONT_LAYER = 0.006  # hair this far behind other hair counts for less by a factor of e
 DEPTH_CELL = 0.0015
 NECK = -0.16  # a sitter's shoulders do not turn with the head, so they hide nothing
+THROAT = (-0.14, -0.118)  # roots fade out down it, since no landmark tells where a sitter's neck and collar are
 MOST_DOTS = 250_000
-OPAQUE = 1.5  # hairs over a point
+# The mask is full where this many hairs lie over a point, which takes fewer of short ones.
+OPAQUE, DEPTH_PER_METRE = 1.5, 65
+FAINTEST = 0.12  # less cover is a stray or two, which the painter adds itself
+# A sketch has one length. It is that of the longer hairs, and shorter ones get a fainter mask.
+LENGTH_PERCENTILE = 85
 
 
 @dataclass(frozen=True, eq=False)
 class FlatBeard:
     corner: NDArray  # of the grids, in the photo's pixels
     cell: float  # in the photo's pixels
-    cover: NDArray  # (H, W) 1 where the beard is as thick as most of it is
+    cover: NDArray  # (H, W) from 0 to 1
     directions: NDArray  # (H, W, 2) shorter where hairs disagree or point at the camera
     length: float  # of a typical hair
 
@@ -54,19 +59,20 @@ def flatten(beard: Strands, head: Head, warp: Warp) -> FlatBeard:
         return cv2.GaussianBlur(sums.reshape(shape), (0, 0), blur / CELL)
 
     areas = lengths(steps) * widths / CELL**2
-    depth = gathered(areas, COVER_BLUR)
-    full = min(float(np.percentile(depth[depth > 0.1 * np.median(depth[rows, columns])], 55)), OPAQUE)
+    depth = gathered(areas, COVER_BLUR) / min(DEPTH_PER_METRE * length, OPAQUE)
     nearness = np.exp(-(points @ turn[:, 2]) / FRONT_LAYER)
     total = gathered(nearness * lengths(steps), DIRECTION_BLUR) + 1e-30
     directions = np.dstack([gathered(nearness * steps[:, axis], DIRECTION_BLUR) / total for axis in (0, 1)])
-    cover = np.minimum(depth / full, 1) ** (2 / 3)
+    cover = ((np.minimum(depth, 1) ** (2 / 3) - FAINTEST) / (1 - FAINTEST)).clip(0)
+    islands = label(cover)[0]
+    cover *= np.isin(islands, islands[cover > 0.4 * cover.max()])
     return FlatBeard(corner, cell, cover.astype(np.float32), directions.astype(np.float32), length)
 
 
 def _dots(beard: Strands) -> tuple[NDArray, NDArray, NDArray, float]:
     """Points spread along the strands, the way and the width of hair that each stands for, and a typical length."""
-    radii = beard.with_radii().radii
-    assert radii is not None
+    assert beard.radii is not None
+    widths = 2 * beard.radii * np.repeat(ramp(beard.points[beard.starts, 2], *THROAT), beard.counts)
     first = np.delete(np.arange(len(beard.points)), beard.starts + beard.counts - 1)
     steps = beard.points[first + 1] - beard.points[first]
     spans = lengths(steps).astype(float)
@@ -77,7 +83,12 @@ def _dots(beard: Strands) -> tuple[NDArray, NDArray, NDArray, float]:
     ways = steps[chosen] / spans[chosen, None]
     points = beard.points[first[chosen] + 1] - ways * (totals[chosen] - along)[:, None]
     whole = np.repeat(np.add.reduceat(spans, beard.starts - np.arange(len(beard))), beard.counts - 1)
-    return points, ways * totals[-1] / count, 2 * radii[first[chosen]], float(np.median(whole[chosen]))
+    return (
+        points,
+        ways * totals[-1] / count,
+        widths[first[chosen]],
+        float(np.percentile(whole[chosen], LENGTH_PERCENTILE)),
+    )
 
 
 def _unhidden(points: NDArray, skin: NDArray) -> NDArray:

@@ -21,8 +21,6 @@ from .flattening import flatten
 from .mouth import mouth_mask, nose_mask
 from .warping import Warp
 
-FAINTEST = 0.12  # of the mask; what is fainter is a stray or two, which the painter adds itself
-
 
 def fit_style(face: Face, style_name: str, size: tuple[int, int], seed: int = 0, length: float = 1.0) -> Sketch:
     """`size` is the photo's width and height. `length` multiplies the style's own."""
@@ -35,10 +33,12 @@ def fit_style(face: Face, style_name: str, size: tuple[int, int], seed: int = 0,
 
     rows, columns = sketch.mask_shape
     to_mask = np.column_stack([flat.cell * np.eye(2), flat.corner + flat.cell / 2]) / sketch.step - [0, 0, 0.5]
-    mask = cv2.warpAffine(((flat.cover - FAINTEST) / (1 - FAINTEST)).clip(0), to_mask, (columns, rows))
+    mask: NDArray = cv2.warpAffine(flat.cover, to_mask, (columns, rows))
     for clear in (mouth_mask, nose_mask):
         mask *= 1 - clear(face, (columns, rows), (0, 0, columns * sketch.step, rows * sketch.step))
-    sketch = replace(sketch, length=float(np.clip(1000 * flat.length, *RANGES["length"]))).with_mask(mask)
+    # A sketch's density ends at 1, so a denser style makes up its cover in length.
+    millimeters = 1000 * flat.length * max(style.density, 1) ** 0.5
+    sketch = replace(sketch, length=float(np.clip(millimeters, *RANGES["length"]))).with_mask(mask)
 
     def direction(points: NDArray) -> NDArray:
         # Hair that points at the camera has no direction in the picture.

@@ -11,7 +11,7 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from hairlight.core.errors import HairlightError
-from hairlight.stills.opening import MESH_IMPORTERS, _importing, quiet
+from hairlight.stills.opening import MESH_IMPORTERS, importing, quiet
 
 from ..geometry import lengths
 from ..head.fitting import Fit, fit_head
@@ -40,7 +40,7 @@ def add_own_head(path: Path) -> OwnHead:
     before = set(bpy.data.user_map())
     objects: list[bpy.types.Object] = []
     try:
-        with _importing(path, "a mesh"), quiet():
+        with importing(path, "a mesh"), quiet():
             meshes = _blend_meshes(path, before) if path.suffix.lower() == ".blend" else _imported_meshes(path, before)
         arrays = [_arrays(mesh) for mesh in meshes]
         try:
@@ -70,7 +70,7 @@ def _blend_meshes(path: Path, before: set[bpy.types.ID]) -> list[bpy.types.Mesh]
     # Drivers are scripts. What they drove keeps the value that it was saved with.
     for added in set(bpy.data.user_map()) - before:
         for owner in (added, getattr(added, "node_tree", None)):
-            if getattr(owner, "animation_data", None):
+            if owner and getattr(owner, "animation_data", None):
                 owner.animation_data_clear()
     for scene in taken.scenes:
         with bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]):

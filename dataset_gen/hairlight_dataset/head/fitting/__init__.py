@@ -19,7 +19,7 @@ from .wrapping import wrap
 MAX_TRIANGLES = 20_000_000
 TRIES = 3
 LEAST_MATCH, LEAST_NOSE_MATCH, MOST_STRAIN = 0.47, 0.47, 16
-NO_HEAD = "No human head with a nose and a chin was found in the mesh."
+NO_HEAD = "No human head with a skull, a nose and a chin was found in the mesh."
 
 
 @dataclass(frozen=True, eq=False)
