@@ -201,7 +201,7 @@ def test_fit_extract_and_recolor(artist, photo):
     assert blue > red + 30
 
 
-def test_a_sketch_belongs_to_the_face_where_it_begins(artist, plain):
+def test_group_photos_and_the_reference(artist, plain):
     artist.open(plain)
     easel, faces = artist.easel, [Anchor(40, 100, 60), Anchor(130, 100, 40)]
     easel.opened = replace(easel.opened, faces=faces)
@@ -209,6 +209,13 @@ def test_a_sketch_belongs_to_the_face_where_it_begins(artist, plain):
     assert [easel.sketch_at(place).anchor for place in ((30, 120), (125, 110))] == faces
     artist.mask()
     assert easel.sketch_at((125, 110)) is easel.sketch()
+
+    photo, artist.stored.reference = artist.space.image, bpy.data.images.new("reference", 40, 30)
+    bpy.ops.hairlight.show_reference()
+    assert artist.picture().shape == (30, 40, 4)
+    bpy.ops.hairlight.show_reference()
+    artist.picture()
+    assert artist.space.image == photo and artist.easel is easel
 
 
 def test_pen_pressure(addon):

@@ -48,10 +48,11 @@ class EaselOperator(bpy.types.Operator):
         return bool(easel and easel.opened)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        easel = studio.shown_easel(context)
-        assert easel
-        easel.task_error = ""
+        studio.watch()  # a file browser may have been in the editor's place until now
         try:
+            if not (easel := studio.shown_easel(context)):
+                raise HairlightError("The editor no longer shows the painting.")
+            easel.task_error = ""
             if self.is_edit:
                 studio.check_undoable(context.edit_image)
             self.act(context.edit_image, easel)
@@ -97,8 +98,8 @@ class ExtractHair(EaselOperator):
 
     source: EnumProperty(
         items=[
-            ("PHOTO", "From Photo", "The photo's own hair, to restyle or recolor it"),
-            ("RESULT", "From Result", "The painted hair, to edit it stroke by stroke"),
+            ("PHOTO", "Extract from Photo", "Take the strokes of the real hair under the mask, to restyle it"),
+            ("RESULT", "Extract from Result", "Take the strokes of the painted hair, to edit them one by one"),
         ]
     )
 
@@ -108,14 +109,14 @@ class ExtractHair(EaselOperator):
 
 
 class ClearSketch(EaselOperator):
-    """Remove"""
+    """Remove the strokes, or the whole sketch"""
 
     bl_idname, bl_label, bl_options = "hairlight.clear_sketch", "Clear", {"UNDO"}
 
     part: EnumProperty(
         items=[
-            ("STROKES", "Clear Strokes", "The strokes, so that the hair grows its natural way"),
-            ("ALL", "Clear All", "All the painted hair"),
+            ("STROKES", "Clear Strokes", "Remove the strokes, so that the hair grows its natural way"),
+            ("ALL", "Clear All", "Remove all the painted hair"),
         ]
     )
 

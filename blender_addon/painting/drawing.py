@@ -39,8 +39,8 @@ def _draw() -> None:
         to_clip[:2, 3] = -1
         view = View(placement.to_region, to_clip, region.width, region.height)
         left, bottom, right, top = placement.frame
-        background = context.preferences.themes[0].image_editor.space.back
-        marks.fill((left - 2, bottom - 2, right + 2, top + 2), (*background[:3], 1))
+        red, green, blue = context.preferences.themes[0].image_editor.space.back[:3]
+        marks.fill((left - 2, bottom - 2, right + 2, top + 2), (red, green, blue, 1))
         for card in easel.shown.cards(placement.seen(region), placement.zoom):
             overlay.draw(card, view, 1)
         with suppress(HairlightError):  # the status gives the cause

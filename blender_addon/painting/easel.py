@@ -26,7 +26,7 @@ def photo_path(image: bpy.types.Image) -> Path:
     return Path(bpy.path.abspath(image.filepath, library=image.library))
 
 
-def stamp(image: bpy.types.Image) -> tuple:
+def _stamp(image: bpy.types.Image) -> tuple:
     """Changes when the image may have become another picture."""
     saved = None
     with suppress(OSError):
@@ -37,14 +37,14 @@ def stamp(image: bpy.types.Image) -> tuple:
 
 class Easel:
     def __init__(self, image: bpy.types.Image, on_change: Callable[[], None]) -> None:
-        self.uid, self.stamp, self._on_change = image.session_uid, stamp(image), on_change
+        self.uid, self._stamp, self._on_change = image.session_uid, _stamp(image), on_change
         self.opened: PhotoOpened | None = None
         self.photo: Tiles | None = None
         self.picture: Tiles | None = None
         self.draft: Sketch | None = None  # the sketch while a brush is on it
         self.tasks: list[str] = []  # what the backend is doing for the buttons
         self.error = self.task_error = ""
-        self.is_waiting = self.has_lost_backend = False
+        self.is_waiting = self._has_lost_backend = False
         self._asked: Sketch | None = None
         self._key, self._file, self._version = PhotoKey(image.name), b"", ""
         try:
@@ -54,6 +54,11 @@ class Easel:
             return
         self.is_waiting = True
         self._send(OpenPhoto(replace(self._key, file=self._file)), self._open)
+
+    def is_current(self, image: bpy.types.Image) -> bool:
+        """Otherwise the photo must be opened again: it has changed, or a backend that failed has been restarted."""
+        may_retry = self._has_lost_backend and not session.backend.failure
+        return self.draft is not None or (self._stamp == _stamp(image) and not may_retry)
 
     def sketch(self) -> Sketch:
         image = find_image(self.uid)
@@ -120,7 +125,7 @@ class Easel:
         def receive(reply: Any) -> None:
             if isinstance(reply, PhotoForgotten):
                 return self._send(replace(request, photo=replace(request.photo, file=self._file)), on_reply)
-            self.has_lost_backend = bool(session.backend.failure)
+            self._has_lost_backend = bool(session.backend.failure)
             on_reply(reply)
             self.advance()
             self._on_change()

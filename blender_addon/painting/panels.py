@@ -24,6 +24,8 @@ class PaintPanel(EditorPanel):
             row = layout.row()
             row.scale_y = 1.5
             row.operator("hairlight.start_painting", icon="BRUSH_DATA")
+        if not photo:
+            draw_sentence(layout, context, "Open a photo in this editor.", "INFO")
         if not easel:
             return
         if problem := easel.error or easel.task_error:
@@ -74,9 +76,9 @@ class SourcesPanel(PaintSubpanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, stored = self.layout, context.edit_image.hairlight_sketch
         column = layout.column(align=True)
-        column.row(align=True).operator_enum("hairlight.extract_strokes", "source")
+        column.operator_enum("hairlight.extract_strokes", "source")
         column.operator("hairlight.mask_own_hair")
-        column.row(align=True).operator_enum("hairlight.clear_sketch", "part")
+        layout.column(align=True).operator_enum("hairlight.clear_sketch", "part")
         layout.label(text="Reference Photo")
         layout.template_ID(stored, "reference", open="image.open")
         if stored.reference:

@@ -7,14 +7,15 @@ import bpy
 from ..core.errors import HairlightError
 from ..core.sketch import Sketch
 from ..images import find_image
-from ..live import session
-from .easel import Easel, stamp
+from .easel import Easel
 from .stored import brush, store_sketch
 from .tools import Tool, tool_of
 
 INTERVAL = 0.05
 
 easels: dict[int, Easel] = {}  # by the image's session id
+# The last to leave the screen: for a reference photo, another workspace or a maximized file browser.
+_resting: dict[int, Easel] = {}
 
 
 def editors() -> Iterator[tuple[bpy.types.Window, bpy.types.Area]]:
@@ -59,13 +60,14 @@ def watch() -> float:
         if (photo := shown_photo(area.spaces.active)) and (photo.hairlight_sketch.data or active_tool(window.workspace))
     }
     before = list(easels.values())
-    for uid, easel in list(easels.items()):
-        may_retry = easel.has_lost_backend and not session.backend.failure
-        if not easel.draft and (uid not in wanted or may_retry or easel.stamp != stamp(wanted[uid])):
-            del easels[uid]
+    known = _resting | easels
+    easels.clear()
+    _resting.clear()
+    for uid in [uid for uid in known if uid not in wanted][-1:]:
+        if (photo := find_image(uid)) and not photo.is_dirty:  # nothing tells of further edits to its pixels
+            _resting[uid] = known[uid]
     for uid, photo in wanted.items():
-        if uid not in easels:
-            easels[uid] = Easel(photo, redraw)
+        easels[uid] = known[uid] if uid in known and known[uid].is_current(photo) else Easel(photo, redraw)
         if opened := easels[uid].opened:
             _suggest_color(photo, opened.blank)
         easels[uid].advance()
@@ -109,3 +111,4 @@ def unregister() -> None:
     if bpy.app.timers.is_registered(watch):
         bpy.app.timers.unregister(watch)
     easels.clear()
+    _resting.clear()

@@ -39,7 +39,7 @@ class Tiles:
 
     def _keys(self, bounds: Bounds, step: int) -> Iterator[tuple[int, int, int]]:
         low, high = bounds.clip(0, self.pixels.shape[1::-1]) / (SIDE * step)
-        return product([step], *(range(int(low[axis]), math.ceil(high[axis])) for axis in (0, 1)))
+        return product([step], range(int(low[0]), math.ceil(high[0])), range(int(low[1]), math.ceil(high[1])))
 
     def _card(self, step: int, column: int, row: int) -> Card:
         left, top, taps = column * SIDE * step, row * SIDE * step, min(step, MOST_TAPS)

@@ -51,9 +51,8 @@ def scenario(puppet):
         yield from puppet.change(puppet.press("Z", ctrl=True, shift=True))
         keep(f"redone to {name}")
 
-    puppet.take("pick")
-    yield from puppet.hold((150, 30))
-    yield from puppet.move((150, 30), "LEFTMOUSE", "RELEASE")
+    for kind, value in (("MOUSEMOVE", "NOTHING"), ("S", "PRESS"), ("S", "RELEASE")):
+        yield from puppet.move((150, 30), kind, value)
     yield from puppet.until(lambda: puppet.brush.color[2] > 0.5)
     puppet.facts["picked"] = puppet.brush.color[:]
 
