@@ -138,3 +138,9 @@ def test_a_fit_follows_its_arguments_alone(frontal):
 def test_an_unknown_style_names_the_nearest(frontal):
     with pytest.raises(HairlightError, match="nearest are van-dyke"):
         fit_style(frontal.face, "Van Dyck", FRAME)
+
+
+def test_stubble_stays_on_the_skin(sitter):
+    masked = np.argwhere(fit_style(sitter.face, "stubble", FRAME).mask > 64)[:, ::-1] + 0.5
+    skin = sitter.project(sitter.head.vertices[sitter.head.ears < 0.5])
+    assert np.percentile(KDTree(skin).query(masked)[0], 99) < 3 * sitter.millimeter

@@ -44,12 +44,11 @@ class FlatBeard:
 
 def flatten(beard: Strands, head: Head, warp: Warp) -> FlatBeard:
     points, steps, widths, length = _dots(beard)
-    scale = float(np.linalg.norm(warp.pose[:3, 0]))
-    turn = warp.pose[:3, :3].T / scale
+    turn = warp.turn
     seen = _unhidden(points @ turn, head.vertices[head.vertices[:, 2] > NECK] @ turn)
     points, steps, widths = points[seen], steps[seen] @ turn, widths[seen]
 
-    cell, pixels = CELL * scale, warp(points)
+    cell, pixels = CELL * warp.scale, warp(points)
     corner = pixels.min(axis=0) - 16 * cell
     columns, rows = ((pixels - corner) / cell).astype(int).T
     shape = rows.max() + 16, columns.max() + 16

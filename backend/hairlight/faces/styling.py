@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hairlight_dataset.beard.growing import grow_beard
 from hairlight_dataset.beard.styles import BEARDS
+from hairlight_dataset.geometry import ramp
 from hairlight_dataset.head.heads import STANDARD_MAN, Head, make_head
 
 from ..core.errors import HairlightError
@@ -17,7 +18,7 @@ from ..core.grids import unit
 from ..core.sketch import RANGES, Sketch
 from ..core.strokes import fill_strokes, natural_direction
 from .finding import Face
-from .flattening import flatten
+from .flattening import CELL, FlatBeard, flatten
 from .mouth import mouth_mask, nose_mask
 from .warping import Warp
 
@@ -29,11 +30,12 @@ def fit_style(face: Face, style_name: str, size: tuple[int, int], seed: int = 0,
         raise HairlightError(f"There is no beard style named {style_name!r}; the nearest are {', '.join(near)}.")
     style = BEARDS[style_name].varied(length=length)
     sketch = Sketch(size, face.anchor, density=min(0.85 * style.density**0.5, 1), curl=style.curl, seed=seed)
-    flat = flatten(grow_beard(_head(), style, seed), _head(), Warp(face))
+    warp = Warp(face)
+    flat = flatten(grow_beard(_head(), style, seed), _head(), warp)
 
     rows, columns = sketch.mask_shape
     to_mask = np.column_stack([flat.cell * np.eye(2), flat.corner + flat.cell / 2]) / sketch.step - [0, 0, 0.5]
-    mask: NDArray = cv2.warpAffine(flat.cover, to_mask, (columns, rows))
+    mask: NDArray = cv2.warpAffine(flat.cover * _near_skin(flat, face, warp), to_mask, (columns, rows))
     for clear in (mouth_mask, nose_mask):
         mask *= 1 - clear(face, (columns, rows), (0, 0, columns * sketch.step, rows * sketch.step))
     # A sketch's density ends at 1, so a denser style makes up its cover in length.
@@ -45,6 +47,21 @@ def fit_style(face: Face, style_name: str, size: tuple[int, int], seed: int = 0,
         return unit(flat.direction_at(points) + 0.15 * natural_direction(sketch.anchor, "beard", points))
 
     return replace(sketch, strokes=fill_strokes(sketch, direction))
+
+
+def _near_skin(flat: FlatBeard, face: Face, warp: Warp) -> NDArray:
+    """Our head's outline is a little off the face's, which shows where hair is too short to stand out from it."""
+    head = _head()
+    _, back, up = head.vertices.T
+    # On a turned head, the landmarks end short of the near ear.
+    cheeks = (head.normals @ warp.turn[:, 2] < -0.65) & (head.ears < 0.05) & (back < 0.075) & (up > -0.09)
+    skin = np.vstack([face.landmarks[:, :2], warp(head.vertices[cheeks])])
+    hanging = skin - flat.length * warp.pose[:2, 2]
+    points = (np.vstack([skin, hanging]) - flat.corner) / flat.cell
+    outside = np.ones(flat.cover.shape, np.uint8)
+    cv2.fillConvexPoly(outside, cv2.convexHull(points.astype(np.int32)), (0,))
+    reach = flat.length**2 / (flat.length + 0.02)
+    return ramp(CELL * cv2.distanceTransform(outside, cv2.DIST_L2, 5), 1.3 * reach + 0.0015, reach)
 
 
 @cache

@@ -30,6 +30,8 @@ class Warp:
         sources, targets = np.delete(places(), INNER_LIPS, axis=0), np.delete(face.landmarks, INNER_LIPS, axis=0)
         # To the photo's pixels, with Z away from the camera.
         self.pose = similarity(sources, targets)
+        self.scale = float(np.linalg.norm(self.pose[:3, 0]))
+        self.turn = self.pose[:3, :3].T / self.scale  # of row vectors
         rest = (targets - transformed(sources, self.pose))[:, :2]
         # This kernel levels off with distance, so a long beard moves with the chin and is not stretched further.
         spline = RBFInterpolator(sources, rest, kernel="linear", smoothing=SMOOTHING)
