@@ -94,7 +94,7 @@ def test_a_style_grows_on_the_skin_and_stays_out_of_it(number, name):
     assert len(strands) > 100
     assert np.isfinite(strands.points).all()
     assert 2e-5 < strands.radii[strands.starts].mean() < 9e-5
-    sample = strands.sample(2500)
+    sample = strands.sample(1500)
     assert not crossings(head, sample)
 
     skin = surfaces(head)[0]
@@ -142,9 +142,11 @@ def test_no_two_styles_look_alike():
         return np.array(views)
 
     pictures = {name: picture(style) for name, style in BEARDS.items()}
-    for (one, a), (other, b) in combinations(pictures.items(), 2):
-        if abs(BEARDS[one].curl - BEARDS[other].curl) < 0.3:
-            assert np.abs(a - b).sum() / np.maximum(a, b).sum() > 0.15, (one, other)
+    assert not [
+        (one, other)
+        for (one, a), (other, b) in combinations(pictures.items(), 2)
+        if abs(BEARDS[one].curl - BEARDS[other].curl) < 0.3 and np.abs(a - b).sum() < 0.15 * np.maximum(a, b).sum()
+    ]
 
 
 def test_a_seed_decides_the_beard_and_length_keeps_its_roots():

@@ -1,7 +1,7 @@
 """Colors from melanin, as numbers and as Cycles renders them."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import bpy
 import numpy as np
@@ -59,8 +59,11 @@ def test_cycles_shows_each_colors_albedo(beard, scene, tmp_path):
     scene.camera.location, scene.camera.rotation_euler = (0, -1, -0.125), (np.pi / 2, 0, 0)
     material = hair_material("Beard", COLORS[-1])
     add_hair("Beard", beard, material, scene.collection)
+    on_chin = np.abs(beard.points[beard.starts, 0]) < 0.025
     for color in COLORS:
         set_hair_color(material, color)
         bpy.ops.render.render(write_still=True)
         shown = np.array(bpy.data.images.load(scene.render.filepath).pixels).reshape(-1, 4)[:, :3].mean(axis=0)
-        assert shown == pytest.approx(color.mixed_albedo + SHEEN, rel=0.25), color.name
+        # The chin, which is what the camera sees, is grayer than the whole.
+        seen = replace(color, gray=float(np.mean(graying(beard)[on_chin] < color.gray)))
+        assert shown == pytest.approx(seen.mixed_albedo + SHEEN, rel=0.25), color.name

@@ -41,7 +41,15 @@ def seat_man(size: int, staging: Staging = STAGING, yaw: float = -24) -> Figure:
     set_stage(bpy.context.scene, staging, yaw)
     clothes = (Garment("crew", "jersey", (0.1, 0.16, 0.26)),)
     return build_figure(
-        replace(draw_identity(0, 0), skin_tone=3.5, scalp_style="crew", hair_color=COLORS[0], clothes=clothes)
+        replace(
+            draw_identity(0, 3),
+            skin_tone=3.5,
+            age=36,
+            freckles=0.0,
+            scalp_style="crew",
+            hair_color=COLORS[0],
+            clothes=clothes,
+        )
     )
 
 

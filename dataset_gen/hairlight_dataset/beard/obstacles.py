@@ -29,8 +29,10 @@ class _Planes:
         self._planes = planes
         # 0 is for not yet known, so the pages that no hair touches take no memory.
         self._owners = np.zeros(np.prod(self._shape), np.int32)
+        self._touches_skin = np.zeros(len(self._owners), bool)
 
-    def measure(self, points: NDArray) -> tuple[NDArray, NDArray]:
+    def measure(self, points: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+        """Heights, normals, and whether the skin may pass through each point's cell."""
         x, y, z = (
             ((points[:, axis] - self._low[axis]) / self._cell).astype(np.int32).clip(0, size - 1)
             for axis, size in enumerate(self._shape)
@@ -40,15 +42,19 @@ class _Planes:
         if not owners.all():
             new = np.unique(cells[owners == 0])
             centres = (np.column_stack(np.unravel_index(new, self._shape)) + 0.5) * self._cell + self._low
-            self._owners[new] = self._tree.query(centres)[1] + 1
+            distances, nearest = self._tree.query(centres)
+            self._owners[new], self._touches_skin[new] = nearest + 1, distances < self._cell
             owners = self._owners.take(cells)
         planes = self._planes.take(owners - 1, axis=0)
-        return np.einsum("ij,ij->i", points, planes[:, :3]) + planes[:, 3], planes[:, :3]
+        heights = np.einsum("ij,ij->i", points, planes[:, :3]) + planes[:, 3]
+        return heights, planes[:, :3], self._touches_skin.take(cells)
 
 
 class Obstacles:
     def __init__(self, head: Head) -> None:
-        outer = np.flatnonzero(~head.in_mouth & (head.standard[:, 1] < 0.13) & (head.standard[:, 2] < 0.04))
+        # Closed lips may sink into each other, so only their fronts are trusted.
+        is_hidden = head.in_mouth | ((head.lips > 0.3) & (head.normals[:, 1] > -0.5))
+        outer = np.flatnonzero(~is_hidden & (head.standard[:, 1] < 0.13) & (head.standard[:, 2] < 0.04))
         vertices, normals, standard = head.vertices[outer], head.normals[outer], head.standard[outer]
         clothes = CLOTHES * ramp(over_collar(standard), COLLAR_MARGIN, 0.002)
         planes = np.column_stack([normals, -np.einsum("ij,ij->i", vertices, normals) - clothes]).astype(np.float32)
@@ -64,13 +70,13 @@ class Obstacles:
 
     def roughly(self, points: NDArray) -> tuple[NDArray, NDArray]:
         """The height of (N, 3) points over the nearest obstacle, negative inside it, and its normal."""
-        return self._coarse.measure(points)
+        return self._coarse.measure(points)[:2]
 
     def exactly(self, points: NDArray) -> tuple[NDArray, NDArray]:
         """The same, to a tenth of a millimetre where it is close."""
-        heights, normals = self._coarse.measure(points)
-        near = np.flatnonzero(heights < 0.0035)
-        heights[near], normals[near] = self._fine.measure(points.take(near, axis=0))
+        heights, normals, touches_skin = self._coarse.measure(points)
+        near = np.flatnonzero(touches_skin | (heights < 0.0035))
+        heights[near], normals[near], _ = self._fine.measure(points.take(near, axis=0))
         return heights, normals
 
 

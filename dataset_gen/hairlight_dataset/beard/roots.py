@@ -65,7 +65,8 @@ def scatter_roots(head: Head, style: BeardStyle, rng: np.random.Generator) -> Ro
     counts *= HAIRS_PER_SQUARE_METRE * style.density
     chosen = np.searchsorted(counts, rng.permutation(int(counts[-1])) + rng.uniform(0.01, 0.99))
     u, v = rng.random((2, len(chosen)), np.float32)
-    weights = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
+    # On the two triangles into which renderers split a quad.
+    weights = np.stack([1 - np.maximum(u, v), np.maximum(u - v, 0), np.minimum(u, v), np.maximum(v - u, 0)], axis=1)
     corners = np.column_stack([head.vertices[zone], head.normals[zone], head.standard[zone], *growth])[quads[chosen]]
     values = np.einsum("sc,sck->sk", weights, corners.astype(np.float32))
     points, normals, standard, growths = np.split(values, [3, 6, 9], axis=1)

@@ -16,7 +16,7 @@ def gather(curves: NDArray, style: BeardStyle, roots: Roots, marks: NDArray, dro
     """Draws the hair below the chin toward one point, or two, that lie `drop` under it."""
     chin = marks[CHIN]
     fallen = curves[:, :1, 2] - curves[..., 2]
-    pull = np.clip((chin[2] + 0.012 - curves[..., 2]) / (drop + 0.012), 0, 1) * ramp(fallen, 0, 0.5 * drop + 0.004)
+    pull = np.clip((chin[2] + 0.012 - curves[..., 2]) / (drop + 0.012), 0, 1) * ramp(fallen, 0, max(0.6 * drop, 0.014))
     pull *= style.gather * ~roots.on_lip[:, None]
     prongs = chin[0] + roots.sides[:, None] * style.fork / 1000
     curves[..., 0] += (prongs - curves[..., 0]) * (np.minimum(1.25 * pull, style.gather) if style.fork else pull)

@@ -46,7 +46,7 @@ def stray(
     wiriness = (0.25 + style.curl + style.strays) * rng.random(len(curves), np.float32) ** 3
     bends = wiriness[:, None] * 0.0028 * np.tanh(travelled / 0.02) * np.where(roots.on_lip, 0.5, 1)[:, None]
     curves += smooth_noise(rng, len(curves), curves.shape[1], curves.shape[1] * 2 // 3) * bends[..., None]
-    count = int(is_stray.sum())
+    count, reach = int(is_stray.sum()), travelled[is_stray]
     away = roots.normals[is_stray, None] * rng.uniform(0.1, 0.6, (count, 1, 1))
     away = away + 0.22 * smooth_noise(rng, count, curves.shape[1], 3)
-    curves[is_stray] += away * (0.028 * np.tanh(travelled[is_stray] / 0.028))[..., None]
+    curves[is_stray] += away * (0.028 * np.tanh(reach / 0.028) * ramp(reach, 0, 0.006))[..., None]
