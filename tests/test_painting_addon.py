@@ -29,7 +29,9 @@ class Artist:
     def show(self, image):
         self.space.image = image
         bpy.ops.hairlight.start_painting()
-        return self.picture()
+        picture = self.picture()
+        assert not self.easel.status
+        return picture
 
     def open(self, path):
         return self.show(bpy.data.images.load(str(path)))

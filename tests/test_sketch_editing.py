@@ -77,9 +77,7 @@ def test_the_mask_brush_only_adds_and_the_eraser_only_removes(path):
     erased, _ = brushed(half, editing.erase_mask, path)
 
     assert (painted.mask >= half.mask).all() and (erased.mask <= half.mask).all()
-    removed = 1 - erased.mask / half.mask
-    assert (removed > gesture.whole.weight(PIXELS) - 0.01).all()
-    assert removed.max() < max(strength for *_, strength in path) + 0.01
+    assert np.abs(erased.mask - half.mask * (1 - gesture.whole.weight(PIXELS))).max() <= 1
 
 
 def test_the_speed_of_the_mouse_does_not_matter():

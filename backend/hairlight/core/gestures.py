@@ -79,7 +79,7 @@ class Gesture:
 
     @property
     def whole(self) -> Sweep:
-        return Sweep(np.array(self.touches * (2 if len(self.touches) == 1 else 1), float), self.hardness)
+        return Sweep(np.array(self.touches[:1] + self.touches, float), self.hardness)
 
     @property
     def latest(self) -> Sweep:

@@ -2,7 +2,6 @@
 
 import hashlib
 import uuid
-from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -31,8 +30,8 @@ from ..core.sketch import Sketch
 from ..engine import Engine
 from ..faces.finding import find_faces
 from ..painter.canvas import Canvas
-from ..painter.extraction import extract_strokes
 from ..painter.sketching import blank_sketch, masked_sketch, styled_sketch
+from ..painting import following
 from ..photos import Photo, open_photo
 
 MOST_PHOTOS = 3
@@ -73,12 +72,12 @@ def answer(engine: Engine, request: PaintingRequest) -> PaintingReply:
         case FitStyle(_, style, color):
             return Sketched(styled_sketch(photo, style, color))
         case MaskOwnHair():
-            mask = engine.find_hair(photo).placed(photo.rgb.shape[1::-1])
-            return Sketched(_extracted(photo.rgb, masked_sketch(photo, np.asarray(mask), "scalp")))
+            mask = engine.find_hair(photo).placed((photo.rgb.shape[1], photo.rgb.shape[0]))
+            return Sketched(_extracted(photo, masked_sketch(photo, np.asarray(mask), "scalp")))
         case ExtractStrokes(_, sketch, painted):
             if painted:
                 held.paint(painted, held.version)
-            return Sketched(_extracted(held.canvas.picture[..., :3] if painted else photo.rgb, sketch))
+            return Sketched(_extracted(Image.fromarray(held.canvas.picture) if painted else photo, sketch))
         case ExportPainting(_, sketch, is_layer):
             held.paint(_masked(sketch), held.version)
             return PaintingExported(_png(held.canvas.layer if is_layer else held.canvas.picture))
@@ -104,13 +103,10 @@ def _masked(sketch: Sketch) -> Sketch:
     return sketch
 
 
-def _extracted(rgb: Pixels, sketch: Sketch) -> Sketch:
-    """The base color becomes the strokes' mean, so that changing it recolors them truly."""
-    strokes = extract_strokes(rgb, _masked(sketch))
-    if not len(strokes):
+def _extracted(picture: Photo | Image.Image, sketch: Sketch) -> Sketch:
+    if (followed := following(_masked(sketch), picture)) is sketch:
         raise HairlightError("The masked region is too small to take strokes from.")
-    red, green, blue = strokes.colors[:, :3].mean(0, float).tolist()
-    return replace(sketch, strokes=strokes, color=(red, green, blue))
+    return followed
 
 
 def _png(pixels: Pixels) -> bytes:
