@@ -58,9 +58,9 @@ def make_eyes(head: Head, person: Identity, gaze_target: ArrayLike) -> list[Eye]
 
 
 def make_brows_and_lashes(head: Head, person: Identity) -> list[Bristles]:
-    # Brows are darker than the hair, and turn gray later.
-    color = np.array([0.022, 0.016, 0.012]) + 0.75 * person.hair_color.albedo + 0.17 * person.hair_color.gray**5
-    red, green, blue = color.tolist()
+    # Brows turn gray later than the hair. They stay darker than the skin, or they would vanish against it.
+    color = np.array([0.022, 0.016, 0.012]) + 0.4 * person.hair_color.albedo + 0.17 * person.hair_color.gray**5
+    red, green, blue = (color * min(0.35 * base_color(person.skin_tone).mean() / color.mean(), 1)).tolist()
     return [
         Bristles("Brows", grow_brows(head, person.brows, person.seed), (red, green, blue), 0.1),
         Bristles("Lashes", grow_lashes(head, person.seed, person.makeup), LASH_LINE, 0.05),

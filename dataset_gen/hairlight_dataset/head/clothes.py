@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from hairlight.core.bust import Color
+
 from ..geometry import group_means, ramp
 from .heads import Head
 from .patterns import smoothing
 
-Color = tuple[float, float, float]
 GAP = 0.003  # from the skin to the outside of the outermost layer
 SLACK = 0.005  # how much more it may leave over a hollow
 DYES: list[Color] = [

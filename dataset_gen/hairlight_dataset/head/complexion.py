@@ -82,7 +82,7 @@ def skin_surface(head: Head, person: Identity) -> NDArray:
     if person.scalp_style:
         depth = scalp_depth(head, head.vertices, SCALP_STYLES[person.scalp_style].recession)
         roots += (0.5 + 0.4 * person.makeup) * ramp(depth, -0.002, 0.03 - 0.014 * person.makeup) * (1 - head.ears)
-    shade = np.minimum(0.2 * colors + 0.6 * person.hair_color.mixed_albedo, colors)
+    shade = np.minimum(0.2 * colors + 0.45 * person.hair_color.mixed_albedo, colors)
     colors += (shade - colors) * roots.clip(0, 1)[:, None]
     return np.column_stack([colors, 0.42 + roughness + 0.3 * roots * (1 - person.makeup)]).clip(0, 1)
 

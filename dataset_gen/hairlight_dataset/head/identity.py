@@ -80,7 +80,7 @@ def draw_identity(seed: int, number: int) -> Identity:
         shape=draw_shape(rng, age, skin_tone),
         skin_tone=skin_tone,
         ruddiness=round(rng.uniform(-1, 1), 2),
-        freckles=round(rng.uniform(0.3, 1) * freckled, 2),
+        freckles=round(rng.uniform(0.3, 1) * bool(freckled), 2),
         eye_color=choose(EYE_COLORS, rng.random()),
         scalp_style=("receding", "balding", None)[rng.integers(3)] if loses_hair else choose(HAIRCUTS, cut),
         hair_color=hair_color,

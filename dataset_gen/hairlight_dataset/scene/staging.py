@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-Triple = tuple[float, float, float]
+from hairlight.core.lights import Triple
+
+Range = tuple[float, float]
 SENSOR = 36.0  # millimetres across
 # The top of the hair, its back, and the tip of a long beard, all of which stay in the frame.
 EXTREMES = np.array([(0, 0.01, 0.115), (0, 0.08, 0.135), (0, 0.19, 0.03), (0, -0.02, -0.24)])
@@ -15,7 +17,7 @@ EXTREMES = np.array([(0, 0.01, 0.115), (0, 0.08, 0.135), (0, 0.19, 0.03), (0, -0
 PEAK = 1.25
 UNSHADED = 0.7  # the share of the light from all around that the shoulders and the hair let reach a face
 # For each light: its name, and the ranges of its yaw, pitch, width and strength. The first is the key.
-SETUPS = {
+SETUPS: dict[str, list[tuple[str, Range, Range, Range, Range]]] = {
     "softbox": [("Key", (20, 45), (15, 35), (25, 45), (1, 1)), ("Fill", (-50, -20), (-5, 10), (50, 60), (0.15, 0.4))],
     "beauty": [("Key", (0, 15), (22, 35), (18, 30), (1, 1)), ("Fill", (-10, 10), (-30, -15), (40, 55), (0.15, 0.3))],
     "rim": [("Key", (20, 45), (15, 30), (25, 40), (1, 1)), ("Rim", (-150, -120), (10, 35), (15, 30), (0.35, 0.7))],
