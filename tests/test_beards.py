@@ -37,7 +37,8 @@ def person(number):
 def surfaces(head):
     top = tailor(head, Garment("high", "jersey", (0, 0, 0)), GAP)[:2]
     return [
-        BVHTree.FromPolygons(points.tolist(), quads.tolist()) for points, quads in [(head.vertices, head.quads), top]
+        BVHTree.FromPolygons(points.tolist(), quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3).tolist())
+        for points, quads in [(head.vertices, head.quads), top]
     ]
 
 
@@ -98,14 +99,15 @@ def test_a_style_grows_on_the_skin_and_stays_out_of_it(number, name):
     assert not crossings(head, sample)
 
     skin = surfaces(head)[0]
-    _, _, quads, gaps = zip(*map(skin.find_nearest, roots_of(sample).tolist()), strict=True)
-    assert max(gaps) < 1e-4
-    assert head.lips[head.quads[list(quads)]].max() < 0.2
+    _, _, triangles, gaps = zip(*map(skin.find_nearest, roots_of(sample).tolist()), strict=True)
+    corners = head.quads[np.array(triangles) // 2]
+    assert max(gaps) < 1e-5
+    assert head.lips[corners].max() < 0.2
     # From a root in the mouth or a nostril, there would be no way out to the front, the side or below.
     for root in roots_of(strands.sample(500)):
         ways = np.array([(0, -1, -0.2), (np.sign(root[0]), -0.3, 0), (0, -0.5, -1)])
         assert any(skin.ray_cast(root + 0.0005 * way, way)[0] is None for way in ways)
-    x, _, z = head.standard[head.quads[list(quads)]].mean(axis=1).T
+    x, _, z = head.standard[corners].mean(axis=1).T
     assert (z[np.abs(x) < 0.014] < -0.048).all()
 
 

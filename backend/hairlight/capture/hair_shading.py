@@ -10,7 +10,7 @@ from .objects import add_curves
 
 # Zero, which is what curves added by hand get, means pigmented and of the plain shade.
 LOSS_ATTRIBUTE, SHADE_ATTRIBUTE = "pigment_loss", "shade"
-GRAY_NODE = "Pigmented Share"
+GRAY_NODE, MELANIN_NODE = "Pigmented Share", "1 - Melanin"
 FIBER: dict[str | int, float] = {"Roughness": 0.3, "Radial Roughness": 0.6, "Random Roughness": 0.5}
 
 
@@ -21,12 +21,16 @@ def hair_material(name: str, color: HairColor) -> bpy.types.Material:
     tree.nodes.remove(find_node(tree, "BSDF_PRINCIPLED"))
     loss, shade = (add_node(tree, "Attribute", attribute_name=x).outputs[2] for x in (LOSS_ATTRIBUTE, SHADE_ATTRIBUTE))
     is_white = add_node(tree, "Math", {0: loss}, operation="GREATER_THAN", name=GRAY_NODE, label=GRAY_NODE).outputs[0]
-    paleness = add_node(tree, "MapRange", {0: is_white, "To Max": 1 - WHITE.melanin}, label="1 - Melanin").outputs[0]
+    paleness = add_node(tree, "MapRange", {0: is_white, 4: 1 - WHITE.melanin}, name=MELANIN_NODE, label=MELANIN_NODE)
     # The amount of pigment is the logarithm of what Melanin lacks to 1, so a power multiplies it.
     times = add_node(tree, "Math", {0: shade, 1: 1}, operation="ADD").outputs[0]
-    shaded = add_node(tree, "Math", {0: paleness, 1: times}, operation="POWER").outputs[0]
+    shaded = add_node(tree, "Math", {0: paleness.outputs[0], 1: times}, operation="POWER").outputs[0]
     melanin = add_node(tree, "Math", {0: 1, 1: shaded}, operation="SUBTRACT").outputs[0]
-    shader = add_node(tree, "BsdfHairPrincipled", {"Melanin": melanin, **FIBER}, parametrization="MELANIN")
+    # Without it, white strands would all be alike, and a mass of them would look like cotton wool.
+    dull = add_node(tree, "MapRange", {0: shade, 1: -0.1, 2: 1.2, 3: 1, 4: 0.2}, label="Gray of Dark Shades").outputs[0]
+    shader = add_node(
+        tree, "BsdfHairPrincipled", {"Melanin": melanin, "Tint": dull, **FIBER}, parametrization="MELANIN"
+    )
     feed(find_node(tree, "OUTPUT_MATERIAL"), {"Surface": shader.outputs[0]})
     set_hair_color(material, color)
     return material
@@ -36,7 +40,7 @@ def set_hair_color(material: bpy.types.Material, color: HairColor) -> None:
     """Changes only the values of sockets, so Cycles keeps the geometry it has built."""
     tree = material.node_tree
     tree.nodes[GRAY_NODE].inputs[1].default_value = 1 - color.gray
-    find_node(tree, "MAP_RANGE").inputs["To Min"].default_value = 1 - color.melanin
+    tree.nodes[MELANIN_NODE].inputs["To Min"].default_value = 1 - color.melanin
     find_node(tree, "BSDF_HAIR_PRINCIPLED").inputs["Melanin Redness"].default_value = color.redness
     material.diffuse_color = (*color.mixed_albedo, 1)
 

@@ -9,6 +9,7 @@ from .errors import HairlightError
 from .strands import Strands
 
 MAX_COLORS = 64
+DULLNESS = 0.011  # the mean absorption of the gray that the darker shades have besides
 EUMELANIN, PHEOMELANIN = np.array([0.506, 0.841, 1.653]), np.array([0.343, 0.733, 1.924])  # absorption, in Cycles
 
 
@@ -33,7 +34,7 @@ class HairColor:
         The colorless sheen of the strands, which depends on where the lamps are, adds about 0.06 to it there.
         """
         absorption = -np.log(max(1 - self.melanin, 1e-4)) * (EUMELANIN + (PHEOMELANIN - EUMELANIN) * self.redness)
-        return 0.013 + 0.97 * np.exp(-3.63 * absorption**0.6)
+        return 0.013 + 0.97 * np.exp(-3.63 * (absorption + DULLNESS) ** 0.6)
 
     @property
     def mixed_albedo(self) -> NDArray:
@@ -44,11 +45,11 @@ class HairColor:
 WHITE = HairColor("unpigmented", 0.01, 0.3)
 COLORS = (
     HairColor("dark-brown", 0.85, 0.4),
-    HairColor("blond", 0.34, 0.15),
+    HairColor("blond", 0.29, 0.15),
     HairColor("salt-and-pepper", 0.93, 0.15, 0.42),
     HairColor("ginger", 0.56, 1.0),
     HairColor("black", 0.98, 0.15),
-    HairColor("white", 0.55, 0.1, 0.96),
+    HairColor("white", 0.7, 0.1, 0.93),
     HairColor("light-brown", 0.6, 0.2),
     HairColor("auburn", 0.75, 1.0),
 )
@@ -64,7 +65,7 @@ def hair_colors(count: int) -> tuple[HairColor, ...]:
 def _shade(index: int) -> HairColor:
     # Roberts' sequence: however many are taken, they fill the cube evenly.
     dark, red, old = ((0.5 + index / 1.2207440846**power) % 1 for power in (1, 2, 3))
-    melanin, redness, gray = 0.22 + 0.77 * dark**0.7, 0.1 + 0.9 * red**2, max(2.2 * (old - 0.6), 0)
+    melanin, redness, gray = 0.22 + 0.77 * dark**0.7, 0.1 + 0.9 * red**2, max(2.2 * (old - 0.6), 0.0)
     nearest = min(
         (color for color in COLORS if not color.gray),
         key=lambda color: abs(color.melanin - melanin) + 0.3 * abs(color.redness - redness),
@@ -84,7 +85,7 @@ def graying(strands: Strands) -> NDArray:
     x, y, z = (roots - np.median(roots, axis=0)).T
     chin = np.exp(-(((np.abs(x) - 0.016) / 0.022) ** 2)) / (1 + np.exp(np.clip((z + 0.3 * y) / 0.006, -30, 30)))
     rng = np.random.default_rng(0)
-    order = np.argsort(rng.standard_normal(len(roots)) + 0.45 * blotches(roots, 0.012, rng) - 1.5 * chin)
+    order = np.argsort(rng.standard_normal(len(roots)) + 0.45 * blotches(roots, 0.012, rng) - 1.1 * chin)
     return ((np.argsort(order) + 0.5) / len(roots)).astype(np.float32)
 
 
