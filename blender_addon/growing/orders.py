@@ -5,7 +5,6 @@ undo step may thus hold the order and not the result, so after an undo, a redo o
 """
 
 import time
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -36,8 +35,8 @@ class Counter:
         self.is_waiting = False
         self.answers: dict[str, GrowingReply | Failure] = {}
 
-    def answer(self, request: GrowingRequest) -> GrowingReply | None:
-        """None until it has come."""
+    def answer(self, request: GrowingRequest) -> Any:
+        """The reply of the request's kind; None until it has come."""
         key = repr(request)
         answer = self.answers.get(key)
         if isinstance(answer, Failure):
@@ -72,13 +71,13 @@ def start() -> None:
     counter.forget_failures()
     if live.session.backend.state is State.FAILED:
         live.session.backend.stop()  # so that it is tried again
+    _watch()
     _advance()
     while bpy.app.background and _waiting():
         time.sleep(live.session.interval / 4)
         live.session.tick()
         if not counter.is_waiting:
             _advance()
-    _watch()
 
 
 def _waiting() -> list[bpy.types.Object]:
@@ -89,7 +88,8 @@ def _waiting() -> list[bpy.types.Object]:
 
 def _advance() -> None:
     for waiting in _waiting():
-        if waiting.mode not in FILLABLE_MODES or (waiting.parent and ORDER in waiting.parent):
+        head = waiting.parent
+        if waiting.mode not in FILLABLE_MODES or (head and (ORDER in head or head.mode not in FILLABLE_MODES)):
             continue
         try:
             if _fill(waiting, waiting[ORDER].to_dict()):
@@ -102,7 +102,6 @@ def _advance() -> None:
 
 
 def _fill(waiting: bpy.types.Object, order: dict[str, Any]) -> bool:
-    answer: Any
     if waiting.type == "MESH":
         if answer := counter.answer(MakeHead(**order["request"])):
             fill_head(waiting, answer.bust)
@@ -119,10 +118,14 @@ def poll() -> float | None:
         _complain(str(error))
     waiting = _waiting()
     is_starting = live.session.backend.state is not State.READY
-    status = f"Hairlight: {'starting the backend' if is_starting else 'growing'}..." if waiting else None
-    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
-        bpy.context.workspace.status_text_set(status)
+    _show_status(f"Hairlight: {'starting the backend' if is_starting else 'growing'}..." if waiting else None)
     return INTERVAL if waiting else None
+
+
+def _show_status(text: str | None) -> None:
+    for window in bpy.context.window_manager.windows[:1]:
+        with bpy.context.temp_override(window=window):
+            window.workspace.status_text_set(text)
 
 
 def _complain(sentence: str) -> None:
@@ -154,6 +157,7 @@ def register() -> None:
 def unregister() -> None:
     for name, handler in HANDLERS:
         getattr(bpy.app.handlers, name).remove(handler)
-    with suppress(ValueError):
+    if bpy.app.timers.is_registered(poll):
         bpy.app.timers.unregister(poll)
+        _show_status(None)
     counter.is_waiting, counter.answers = False, {}

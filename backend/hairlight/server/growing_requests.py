@@ -21,6 +21,8 @@ from ..core.growing_messages import Grow, GrowingReply, GrowingRequest, Grown, H
 from ..engine import Engine
 from .root_uvs import root_uvs
 
+STYLE_NAMES = {"beard": tuple(BEARDS), "scalp": tuple(SCALP_STYLES)}
+
 
 def answer(engine: Engine, request: GrowingRequest) -> GrowingReply:
     return _grow(request) if isinstance(request, Grow) else _make_head(request)
@@ -36,7 +38,7 @@ def _make_head(request: MakeHead) -> HeadMade:
 
 
 def _grow(request: Grow) -> Grown:
-    if request.style not in {"beard": BEARDS, "scalp": SCALP_STYLES}.get(request.kind, ()):
+    if request.style not in STYLE_NAMES.get(request.kind, ()):
         raise HairlightError(f"The backend has no {request.kind} style named {request.style!r}.")
     fit, factors = _fit(request.surface), (request.length, request.density, request.curl)
     if request.kind == "beard":

@@ -16,7 +16,7 @@ def root_uvs(surface: Surface, roots: NDArray) -> Floats | None:
     """(S, 2) for (S, 3) points on the surface; None if it has no UVs."""
     if surface.uvs is None:
         return None
-    centres = sum(surface.vertices[corner] for corner in surface.triangles.T) / 3
+    centres = surface.vertices[surface.triangles.T].mean(axis=0)
     ranks = range(1, min(CANDIDATES, len(centres)) + 1)
     best, uvs = np.full(len(roots), np.inf), np.zeros((len(roots), 2), np.float32)
     for triangles in KDTree(centres, balanced_tree=False).query(roots, ranks)[1].T:

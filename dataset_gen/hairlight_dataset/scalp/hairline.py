@@ -48,10 +48,12 @@ def scalp_depth(head: Head, points: NDArray, recession: float = 0) -> NDArray:
 def _depth_behind_baldness(head: Head, points: NDArray, recession: float) -> NDArray:
     """Hair retreats from the temples first, then thins at the crown; a rim around the sides and the back stays."""
     x, y, z = np.moveaxis(points - head.skull_centre, -1, 0) / head.skull_height
+    brow = head.vertices[head.vertices[:, 2] > 0.01, 1].min()
+    y *= head.skull_height / (head.skull_centre[1] - brow)  # from -1 at the brow to 1 at the back
     temples = ramp(np.abs(x), 0.03, 0.4)
-    front = -0.8 + recession * (0.4 + 0.65 * temples) + 2 * ramp(np.array(recession), 0.55, 1)
+    front = -1.02 + recession * (0.45 + 0.8 * temples) + 2 * ramp(np.array(recession), 0.55, 1)
     on_top = np.minimum(0.6 * (y - front), 0.2 * lengths(points - crown(head)) / head.skull_height + 0.5 - recession)
-    rim = 0.5 - 0.08 * recession - 0.9 * recession * ramp(y, -0.15, -0.65)
+    rim = 0.5 - 0.04 * recession - 0.9 * recession * ramp(y, -0.25, -0.85)
     return np.maximum(on_top, 0.6 * (rim - z)) * head.skull_height
 
 

@@ -136,6 +136,8 @@ def _plait(
 
     curves += fuzz(curves.shape, style.frizz, rng)
     to_end = count + 1 - nearest - rng.integers(0, 3, len(roots))
-    # Half of the hairs end inside the plait, where more of them would not show.
-    counts = np.minimum(to_end, lead[:, 0] + rng.integers(POINTS_PER_PLAIT, 1.5 * count + POINTS_PER_PLAIT, len(roots)))
+    # Many hairs end inside the plait, where more of them would not show.
+    counts = np.minimum(
+        to_end, lead[:, 0] + rng.integers(POINTS_PER_PLAIT, 3 * count // 2 + POINTS_PER_PLAIT, len(roots))
+    )
     return trimmed_strands(curves, counts, style.radius, rng)

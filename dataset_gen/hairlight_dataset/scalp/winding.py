@@ -36,7 +36,7 @@ def cross_sections(guides: NDArray, outward: NDArray) -> NDArray:
     """(guides, points, 2, 3): a sideways and an outward axis at each point, which lean to `outward` but never flip."""
     tangents = unit(np.gradient(guides, axis=1))
     up = np.empty_like(guides)
-    last = outward[:, 0] + np.float32([0.01, 0.02, 0])
+    last = outward[:, 0] + np.array([0.01, 0.02, 0], np.float32)
     for index in range(guides.shape[1]):
         last = up[:, index] = unit(across(last + 0.4 * outward[:, index], tangents[:, index]))
     return np.stack([np.cross(tangents, up), up], axis=2)
