@@ -13,7 +13,7 @@ from .core.strokes import draw_strokes
 from .device import pick_device
 from .faces.finding import find_faces
 from .painter.canvas import Canvas
-from .painter.colors import reference_color
+from .painter.colors import dyed, reference_color
 from .painter.extraction import extract_strokes, traced_drawing
 from .painter.masks import read_drawing, read_mask
 from .painter.sketching import masked_sketch, styled_sketch
@@ -79,7 +79,7 @@ def following(sketch: Sketch, picture: Source | Image.Image, color: Color | str 
     rgb = np.asarray(picture.convert("RGB")) if isinstance(picture, Image.Image) else _opened(picture).rgb
     strokes = extract_strokes(rgb, sketch)
     if wanted := _color(color):
-        return replace(sketch, color=wanted, strokes=Strokes.of(strokes.lines(), (*wanted, 1)))
+        return replace(sketch, color=wanted, strokes=dyed(strokes, wanted, 0.8 if sketch.kind == "scalp" else 0.2))
     return _with_strokes(sketch, strokes) if strokes else sketch
 
 

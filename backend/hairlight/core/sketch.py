@@ -88,6 +88,8 @@ class Sketch:
     def __post_init__(self) -> None:
         if len(self.size) != 2 or not all(1 <= side <= MAX_SIDE for side in self.size):
             raise HairlightError(f"The photo's sides must be from 1 to {MAX_SIDE:,} pixels.")
+        if self.anchor.width > 4 * max(*self.size, 2):
+            raise HairlightError("The face must be at most four times as wide as the photo.")
         if len(self.cells) not in (0, math.prod(self.mask_shape)):
             raise HairlightError("The mask does not fit the photo's size.")
         if len(self.color) != 3 or not all(0 <= value <= 1 for value in self.color):
@@ -105,7 +107,7 @@ class Sketch:
     @property
     def step(self) -> int:
         """The side of a cell of the mask, in pixels. The first cell starts at the photo's corner."""
-        return math.ceil(max(max(self.size) / MASK_SIDE, min(self.anchor.width, max(self.size)) / MASK_FACE))
+        return math.ceil(max(max(self.size) / MASK_SIDE, self.anchor.width / MASK_FACE))
 
     @property
     def mask_shape(self) -> tuple[int, int]:

@@ -31,7 +31,7 @@ def natural_direction(anchor: Anchor, kind: str, points: Floats) -> Floats:
         x = x + 0.12
         sideways = 3.5 * x / np.sqrt(x * x + 0.002) / (1 + (np.maximum(y + 1.15, 0) / 0.3) ** 2) ** 2 + 0.08 * x
     else:
-        moustache = 1 / (1 + (x / 0.23) ** 4 + ((y + 0.04) / 0.11) ** 4) ** 2
+        moustache = 1 / (1 + ((x / 0.23) ** 2) ** 2 + (((y + 0.04) / 0.11) ** 2) ** 2) ** 2
         gathering = np.clip(0.55 + 2.5 * y, 0.1, 1) / (1 + np.maximum(y - 0.3, 0) * 3)
         sideways = moustache * x / np.sqrt(x * x + 0.008) * 1.1 - (1 - moustache) * gathering * x / (1 + np.abs(x))
     return unit(np.stack([cosine * sideways - sine, sine * sideways + cosine], -1))
@@ -50,13 +50,14 @@ class Fields:
         weighted = np.hstack(values) * spans[:, None] / self.cell
         self.origin, self.grid = _gathered(points[near].astype(float) / self.cell, weighted[near], owners[near])
 
-    def at(self, points: Floats) -> tuple[Floats, Floats]:
-        """Unit vectors from root to tip, and sRGB with alpha."""
+    def at(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Unit vectors from root to tip, sRGB with alpha, and the share that strokes have in those."""
         values = sample(self.grid, np.asarray(points, float) / self.cell, self.origin)
         natural = natural_direction(self.sketch.anchor, self.sketch.kind, np.asarray(points))
         drawn, share = halved(values[..., :2], values[..., 2:4] + 1e-3 * natural), values[..., 8:].clip(0, 1)
         direction = unit(share * drawn + (1 - share) * np.where(share > 0, aligned(natural, drawn), natural))
-        return direction, (values[..., 4:8] + (1 - share) * np.array([*self.sketch.color, 1], np.float32)).clip(0, 1)
+        color = values[..., 4:8] + (1 - share) * np.array([*self.sketch.color, 1], np.float32)
+        return direction, color.clip(0, 1), share[..., 0]
 
     def direction(self, points: Floats) -> Floats:
         return self.at(points)[0]

@@ -1,6 +1,9 @@
 """A photo with hair on it, of which a changed sketch repaints only what it affects."""
 
 import math
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, reduce
 
 import cv2
 import numpy as np
@@ -18,11 +21,11 @@ from .maps import Maps
 from .networks import painter
 from .refining import TILE, Refinement
 from .setting import Setting
-from .windows import NOWHERE, bounds, coarser, enlarged, extended, grown, hull, overlap, part, pieces, scaled, shrunk
+from .windows import NOWHERE, bounds, coarser, enlarged, extended, grown, hull, overlap, part, pieces, resampled, scaled, shrunk
 
-PIECE_MILLIMETERS = 300  # what is drawn at once, which bounds memory
-PIECE_PIXELS = 1024
-FINISHED_PIXELS = 256
+# What is worked on at once, which bounds memory.
+DRAWN_MILLIMETERS, DRAWN_PIXELS, FINISHED_PIXELS = 300, 768, 256
+THREADS = 4
 
 
 class Canvas:
@@ -32,11 +35,9 @@ class Canvas:
         self.photo, self._painter = photo, painter(device)
         self._whole = Box(0, 0, *photo.rgb.shape[1::-1])
         self.layer: Pixels = np.zeros((*photo.rgb.shape[:2], 4), np.uint8)  # the hair and its shadow; straight alpha
-        self.picture: Pixels = cv2.cvtColor(photo.rgb, cv2.COLOR_RGB2RGBA)
-        if photo.alpha is not None:
-            self.picture[..., 3] = photo.alpha
+        self.picture = self._bare(self._whole)
         self._setting: Setting | None = None
-        self._work: _Work | None = None
+        self._draft: _Draft | None = None
 
     def repaint(self, sketch: Sketch) -> tuple[Box, Pixels]:
         """The box of `picture` that has changed, which may be empty, and a copy of its pixels."""
@@ -45,31 +46,38 @@ class Canvas:
             self._setting = Setting.of(self.photo.rgb, sketch.anchor)
         habit, setting = Habit.of(sketch), self._setting
         maps = Maps.of(sketch, habit, setting)
-        work, stale = self._work, NOWHERE
-        if not work or (work.habit, work.setting, work.refinement.color) != (habit, setting, sketch.color):
-            stale = bounds(self.layer[..., 3]) if work else NOWHERE
-            work = _Work(self.photo, habit, setting, Refinement(self._painter, sketch.color, sketch.seed))
-        self._work = work
-        changed = NOWHERE
-        for box in pieces(overlap(hull(stale, work.update(maps)), self._whole), FINISHED_PIXELS):
-            layer = work.layer(box)
-            differing = bounds(layer.view(np.uint32)[..., 0] != self.layer[box.slices].view(np.uint32)[..., 0], box)
-            if differing.width:
-                alpha = None if self.photo.alpha is None else self.photo.alpha[box.slices]
-                self.layer[box.slices], self.picture[box.slices] = layer, over(layer, self.photo.rgb[box.slices], alpha)
-                changed = hull(changed, differing)
+        draft, stale = self._draft, NOWHERE
+        if not draft or (draft.habit, draft.setting, draft.refinement.color) != (habit, setting, sketch.color):
+            stale = draft.extent if draft else NOWHERE
+            draft = self._draft = _Draft(self.photo, habit, setting, Refinement(self._painter, sketch.color, sketch.seed))
+        stale = overlap(hull(stale, draft.update(maps)), self._whole)
+        changed = _changes(partial(self._finish, draft), pieces(stale, FINISHED_PIXELS))
         return changed, self.picture[changed.slices].copy()
 
+    def _finish(self, draft: "_Draft", box: Box) -> Box:
+        changed = _store(draft.layer(box), self.layer, box)
+        if changed.width:
+            self.picture[changed.slices] = over(self.layer[changed.slices], self._bare(changed))
+        return changed
 
-class _Work:
+    def _bare(self, box: Box) -> Pixels:
+        pixels = cv2.cvtColor(self.photo.rgb[box.slices], cv2.COLOR_RGB2RGBA)
+        if self.photo.alpha is not None:
+            pixels[..., 3] = self.photo.alpha[box.slices]
+        return pixels
+
+
+class _Draft:
     """The draft and its refinement, for one choice of all the settings that concern the whole."""
 
     def __init__(self, photo: Photo, habit: Habit, setting: Setting, refinement: Refinement) -> None:
         self.photo, self.habit, self.setting, self.refinement = photo, habit, setting, refinement
         self.maps = Maps.empty()
+        self.extent = NOWHERE  # in the photo, of all that has been drawn
         self.whole = coarser(Box(0, 0, *photo.rgb.shape[1::-1]), habit.zoom)
-        self.draft = np.zeros((self.whole.height, self.whole.width, 4), np.uint8)  # premultiplied
-        self.cover = np.zeros(self.draft.shape[:2], np.uint8)  # of the hairs alone
+        self.margin = blur_margin(habit, setting) * habit.shrink
+        self.pixels = np.zeros((self.whole.height, self.whole.width, 4), np.uint8)  # premultiplied
+        self.cover = np.zeros(self.pixels.shape[:2], np.uint8)  # of the hairs alone
 
     def update(self, maps: Maps) -> Box:
         """Returns the box of the photo in which the layer may have changed."""
@@ -77,42 +85,50 @@ class _Work:
         painted, self.maps = hull(maps.box, self.maps.box), maps
         if not cells.width:
             return NOWHERE
-        affected = overlap(grown(cells, math.ceil(habit.influence * habit.millimeter / habit.cell) + 1), painted)
-        window = overlap(grown(self._drawn(affected), blur_margin(habit, self.setting) * habit.shrink), self.whole)
-        side = min(math.ceil(PIECE_MILLIMETERS * habit.millimeter / habit.zoom), PIECE_PIXELS)
-        changed = NOWHERE
-        for box in pieces(window, side):
-            draft, cover = draw(maps, habit, self.setting, box)
-            differing = (draft.view(np.uint32) != self.draft[box.slices].view(np.uint32))[..., 0]
-            changed = hull(changed, bounds(differing | (cover != self.cover[box.slices]), box))
-            self.draft[box.slices], self.cover[box.slices] = draft, cover
+        cells = overlap(grown(cells, math.ceil(habit.influence * habit.millimeter / habit.cell) + 1), painted)
+        window = overlap(grown(coarser(scaled(cells, habit.cell), habit.zoom), self.margin), self.whole)
+        side = min(math.ceil(DRAWN_MILLIMETERS * habit.millimeter / habit.zoom) + 32, DRAWN_PIXELS)
+        changed = _changes(self._redraw, pieces(window, side))
         if not changed.width:
             return NOWHERE
         self.refinement.update(coarser(changed, habit.shrink), self._reduced)
-        return scaled(
-            grown(overlap(grown(changed, (TILE + 1) * habit.shrink), hull(self._drawn(painted), changed)), 2),
-            habit.zoom,
-        )
+        self.extent = hull(self.extent, scaled(grown(changed, 1), habit.zoom))
+        return overlap(scaled(grown(changed, (TILE + 1) * habit.shrink), habit.zoom), self.extent)
 
     def layer(self, box: Box) -> Pixels:
-        zoom, shrink = self.habit.zoom, self.habit.shrink
-        drawn = grown(coarser(box, zoom), 1)
-        draft = extended(self.draft, drawn)
+        zoom, pixel = self.habit.zoom, self.habit.zoom * self.habit.shrink
+        drawn, small = grown(coarser(box, zoom), 1), grown(coarser(box, pixel), 1)
+        draft = part(enlarged(extended(self.pixels, drawn), zoom), scaled(drawn, zoom), box)
         if not draft.any():
-            return np.zeros((box.height, box.width, 4), np.uint8)
-        small = grown(coarser(box, zoom * shrink), 1)
-        gain = part(enlarged(np.exp(self.refinement.gain(small)), zoom * shrink), scaled(small, zoom * shrink), box)
-        full = part(enlarged(draft * np.float32(1 / 255), zoom), scaled(drawn, zoom), box)
-        return finished(full, gain, self.setting, box)
+            return draft
+        gain = resampled(np.exp(np.moveaxis(self.refinement.gain(small), 2, 0)), small, box, 1 / pixel)
+        return finished(draft, gain, self.setting, box)
 
-    def _drawn(self, cells: Box) -> Box:
-        return coarser(scaled(cells, self.habit.cell), self.habit.zoom)
+    def _redraw(self, box: Box) -> Box:
+        habit, maps = self.habit, self.maps
+        around = overlap(grown(coarser(scaled(grown(box, self.margin), habit.zoom), habit.cell), 6), maps.box)
+        if part(maps.values, maps.box, around).any():
+            pixels, cover = draw(maps, habit, self.setting, box)
+        else:
+            pixels, cover = np.zeros_like(self.pixels[box.slices]), np.zeros_like(self.cover[box.slices])
+        return hull(_store(pixels, self.pixels, box), _store(cover, self.cover, box))
 
     def _reduced(self, tile: Box) -> tuple[Floats, Floats]:
-        zoom, shrink = self.habit.zoom, self.habit.shrink
-        draft, cover = (
-            shrunk(extended(image, scaled(tile, shrink)), shrink) / np.float32(255)
-            for image in (self.draft, self.cover)
-        )
-        photo = shrunk(extended(self.photo.rgb, scaled(tile, zoom * shrink)), zoom * shrink) / np.float32(255)
+        def reduced(image: Pixels, factor: int) -> Floats:
+            return shrunk(extended(image, scaled(tile, factor)), factor) / np.float32(255)
+
+        draft, cover = reduced(self.pixels, self.habit.shrink), reduced(self.cover, self.habit.shrink)
+        photo = reduced(self.photo.rgb, self.habit.zoom * self.habit.shrink)
         return draft[..., :3] + photo * (1 - draft[..., 3:]), cover
+
+
+def _changes(work: Callable[[Box], Box], boxes: Iterable[Box]) -> Box:
+    with ThreadPoolExecutor(min(torch.get_num_threads(), THREADS)) as pool:
+        return reduce(hull, pool.map(work, boxes), NOWHERE)
+
+
+def _store(new: Pixels, image: Pixels, box: Box) -> Box:
+    """Puts one byte or four a pixel into a box of an image, and returns the part of it that has changed."""
+    differing = new != image[box.slices]
+    image[box.slices] = new
+    return bounds(differing if new.ndim == 2 else differing.view(np.uint32)[..., 0] > 0, box)

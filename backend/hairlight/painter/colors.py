@@ -1,5 +1,6 @@
 """The color of the hair that a photo shows."""
 
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -8,6 +9,8 @@ import torch
 from numpy.typing import NDArray
 
 from ..core.errors import HairlightError
+from ..core.look import BLACK
+from ..core.polylines import Strokes
 from ..core.sketch import BROWN, Anchor, Color
 from ..core.strands import Floats
 from ..faces.finding import Face
@@ -43,6 +46,15 @@ def own_color(photo: Photo, face: Face | None, kind: str, device: torch.device) 
     if np.ptp(scalp) < GRAY * scalp.max():
         return _as_color(_paler(scalp, 0.6))
     return _as_color(scalp if kind == "scalp" else scalp**0.65 * brows**0.35)
+
+
+def dyed(strokes: Strokes, color: Color, shading: float) -> Strokes:
+    """In one color, keeping a share of their light and shade."""
+    if not strokes:
+        return strokes
+    log = np.log(strokes.colors[:, :3] @ WEIGHTS + BLACK)
+    rgb = np.exp(shading * (log - np.median(log)).clip(-0.9, 0.4))[:, None] * color
+    return replace(strokes, colors=np.column_stack([rgb.clip(0, 1), strokes.colors[:, 3]]))
 
 
 def _beard_color(photo: Photo, anchor: Anchor) -> Floats | None:

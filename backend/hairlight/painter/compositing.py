@@ -4,7 +4,6 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from ..core.frame import Pixels
@@ -18,9 +17,9 @@ from .windows import blurred, grown, part
 GRAIN_SIDE = 256
 
 
-def finished(draft: Floats, gain: Floats, setting: Setting, box: Box) -> Pixels:
-    """A premultiplied draft of a box of the photo as a layer with straight alpha, refined and given grain."""
-    *channels, alpha = cv2.split(draft)
+def finished(draft: Pixels, gain: Floats, setting: Setting, box: Box) -> Pixels:
+    """A premultiplied draft of a box of the photo as a layer with straight alpha, times (3, H, W) gains, with grain."""
+    *channels, alpha = (channel * np.float32(1 / 255) for channel in cv2.split(draft))
     rows, columns = (
         np.arange(start, start + side) % GRAIN_SIDE for start, side in zip(box[1::-1], box[:1:-1], strict=True)
     )
@@ -30,7 +29,7 @@ def finished(draft: Floats, gain: Floats, setting: Setting, box: Box) -> Pixels:
     lift = BLACK * alpha
     colors = [
         ((color + lift) * factor + (grain - lift)) * straight
-        for color, factor in zip(channels, cv2.split(gain), strict=True)
+        for color, factor in zip(channels, gain, strict=True)
     ]
     layer = (cv2.merge([*colors, alpha * 255]).clip(0, 255) + 0.5).astype(np.uint8)
     return cv2.copyTo(layer, np.ascontiguousarray(layer[..., 3]))
@@ -45,9 +44,6 @@ def _grain(softness: float) -> Floats:
     return noise / np.float32(cv2.Laplacian(noise, cv2.CV_32F).std() / np.sqrt(20))
 
 
-def over(layer: Pixels, rgb: NDArray[np.uint8], alpha: NDArray[np.uint8] | None) -> Pixels:
+def over(layer: Pixels, below: Pixels) -> Pixels:
     """As image editors lay one over the other."""
-    below = Image.fromarray(rgb).convert("RGBA")
-    if alpha is not None:
-        below.putalpha(Image.fromarray(alpha))
-    return np.asarray(Image.alpha_composite(below, Image.fromarray(layer)))
+    return np.asarray(Image.alpha_composite(Image.fromarray(below), Image.fromarray(layer)))

@@ -6,19 +6,20 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.grids import sample
 from ..core.strands import Floats
 from ..core.view import Box
 from .habit import DRAWN_DEPTH, Habit
 from .locks import grow
 from .maps import ALLOWED, COLOR, DEPTH, FACING, INWARDNESS, LIGHT, SHADOW, Maps
-from .setting import WEIGHTS, Setting
-from .shading import WHITE_HAIR, bounce, exposed, form_light, segment_colors, toned
-from .windows import blur_reach, blurred, centers, coarser, enlarged, grown, part, ramp, scaled, shrunk
+from .setting import Setting
+from .shading import WHITE_HAIR, bounce, exposed, form_light, luma, segment_colors, toned
+from .windows import blur_reach, blurred, coarser, cut, enlarged, grown, part, ramp, resampled, scaled, shrunk
 
 DOTS_AT_ONCE = 200_000  # what the processor's cache holds
 CONTACT_MILLIMETERS = 0.7
-SHADOW_COLOR = np.array([0.07, 0.025, 0.015], np.float32)
+# Times the skin's color: light that spreads under the skin warms the shadows of hairs.
+CONTACT_TINT = np.array([0.36, 0.16, 0.1], np.float32)
+ROOT_COLOR = 0.02, 0.04, 0.055
 
 
 def draw(maps: Maps, habit: Habit, setting: Setting, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
@@ -95,21 +96,26 @@ def _dots(maps: Maps, habit: Habit, setting: Setting, window: Box) -> NDArray[np
 
 
 def _underlay(maps: Maps, habit: Habit, setting: Setting, box: Box, cover: Floats) -> Floats:
-    """The hair too deep to draw, over the shadow on the skin."""
-    points = centers(box) * np.float32(habit.zoom * habit.shrink / habit.cell)
-    values = np.moveaxis(sample(maps.values, points, maps.box[:2]), 2, 0)
+    """The hair too deep to draw, over the shadow on the skin, for a box of the networks' pixels."""
+    pixel = habit.zoom * habit.shrink
+    cells = grown(coarser(scaled(box, pixel), habit.cell), 1)
+    values = np.ascontiguousarray(np.moveaxis(cut(maps.values, maps.box, cells), 2, 0))
     color = values[COLOR] + habit.gray * (WHITE_HAIR[..., None] - values[COLOR])
-    lightness = WEIGHTS[0] * color[0] + WEIGHTS[1] * color[1] + WEIGHTS[2] * color[2]
+    lightness, depth = luma(color), values[DEPTH]
     light = values[LIGHT] * form_light(values[FACING], habit, setting) * bounce(0.3 * values[INWARDNESS], setting)
-    deep = exposed(toned(color, 0.4 * lightness - 0.85) * light, setting)
-    coat = 1 - np.exp(-ramp(values[DEPTH], 0.4 * DRAWN_DEPTH, 2 * DRAWN_DEPTH) * values[DEPTH] * cover)
-    # Dark roots show through the skin, and give stubble its gray.
-    roots = 0.2 * ramp(values[DEPTH], 0, 0.3) * (1 - lightness) * (1 - habit.bulk)
-    shadow = 1 - (1 - cover * (0.2 + 0.3 * habit.bulk)) * (1 - values[SHADOW] * (1 - 0.4 * lightness))
-    shadow, roots = shadow * (1 - coat), roots * (1 - coat) * (1 - shadow)
-    rgb = (
-        deep * coat
-        + SHADOW_COLOR[:, None, None] * shadow
-        + np.float32([0.1, 0.14, 0.17])[:, None, None] * roots * lightness
-    )
-    return cv2.merge([*rgb, coat + shadow + roots]) * values[ALLOWED][..., None]
+    planes = [
+        *exposed(toned(color, 0.4 * lightness - 0.85) * light, setting),
+        ramp(depth, 0.4 * DRAWN_DEPTH, 2 * DRAWN_DEPTH) * depth,
+        values[SHADOW] * (1 - 0.4 * lightness),
+        # Dark roots show through the skin, and give stubble its gray.
+        0.2 * ramp(depth, 0, 0.3) * (1 - lightness) * (1 - habit.bulk),
+        values[ALLOWED],
+    ]
+    *deep, buried, cast, roots, allowed = resampled(np.stack(planes), cells, box, pixel / habit.cell)
+    coat = 1 - np.exp(-buried * cover)
+    contact = cover * (0.22 + 0.4 * habit.bulk) * (1 - coat)
+    roots = roots * (1 - coat - contact)
+    cast = cast * (1 - coat - contact - roots)
+    tints = zip(deep, CONTACT_TINT * setting.skin, ROOT_COLOR, strict=True)
+    rgb = [hair * coat + warm * contact + gray * roots for hair, warm, gray in tints]
+    return cv2.merge([plane * allowed for plane in (*rgb, coat + contact + roots + cast)])

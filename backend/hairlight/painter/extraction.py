@@ -14,13 +14,14 @@ from ..core.sketch import Sketch
 from ..core.strands import Floats
 from ..core.strokes import Fields, fill_strokes, stroke_spacing, trace_strokes
 from ..core.view import Box
-from .setting import WEIGHTS
-from .windows import blurred, bounds, centers, coarser, extended, grown, scaled, shrunk, sides
+from .setting import WEIGHTS, Setting
+from .windows import blurred, bounds, centers, coarser, extended, grown, ramp, scaled, shrunk, sides
 
 FINEST = 4.0  # pixels a millimeter that are looked at
 LARGEST = 1536  # and pixels a side
 WINDOW_MILLIMETERS = 2.0
-LEAST_COHERENCE = 0.08  # below it, the natural direction takes over
+COHERENT = 0.15, 0.7  # from noise to plain strands; where there are none, the natural direction takes over
+NATURAL = 0.1
 
 
 def structure(image: Floats, sigma: float, weights: Floats | float = 1.0) -> Floats:
@@ -53,12 +54,15 @@ def extract_strokes(rgb: NDArray[np.uint8], sketch: Sketch) -> Strokes:
     weights = blurred(mask, sigma / 2) ** 4 + 1e-4
     detail = strand_detail(image, max(sigma / 2, 1.5))
     axes = structure(detail, sigma, weights) + 0.5 * structure(detail, 2.5 * sigma, weights)
-    tinted = blurred(np.dstack([image, np.ones_like(mask)]) * weights[..., None], sigma / 2)
+    axes *= ramp(np.hypot(axes[..., :1], axes[..., 1:]), *COHERENT)
+    # Skin between the hairs is no part of their color.
+    weights *= 0.02 + ramp(np.linalg.norm(image - Setting.of(rgb[..., :3], sketch.anchor).skin, axis=2), 0.1, 0.4)
+    tinted = blurred(np.dstack([image, np.ones_like(mask)]) * weights[..., None], sigma)
     colors, natural = tinted / tinted[..., 3:], Fields(replace(sketch, strokes=Strokes.empty())).direction
 
     def direction(points: Floats) -> Floats:
         toward = natural(points)
-        return halved(sample(axes, points / factor, box[:2]) + LEAST_COHERENCE * doubled(toward), toward)
+        return halved(sample(axes, points / factor, box[:2]) + NATURAL * doubled(toward), toward)
 
     return fill_strokes(sketch, direction, lambda points: sample(colors, points / factor, box[:2]))
 

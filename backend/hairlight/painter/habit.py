@@ -34,7 +34,7 @@ class Habit:
     @classmethod
     def of(cls, sketch: Sketch) -> "Habit":
         millimeter, is_scalp = sketch.anchor.millimeter, sketch.kind == "scalp"
-        width = min(sketch.anchor.width, 2 * max(sketch.size))
+        width = sketch.anchor.width
         zoom = 2 ** max(math.ceil(math.log2(width / SHARPEST_FACE)), 0)
         drawn = millimeter / zoom
         dots = min(max(round(5.5 / drawn), 2), 4)
@@ -44,15 +44,15 @@ class Habit:
             shrink=2 ** max(math.ceil(math.log2(width / zoom / NETWORK_FACE)), 0),
             dots=dots,
             thickness=min(max(round(HAIR_MILLIMETERS * drawn * dots), 1), 4),
-            cell=sketch.step * max(round(millimeter / sketch.step), 1),
+            cell=sketch.step * max(round(1.3 * millimeter / sketch.step), 1),
             is_scalp=is_scalp,
             seed=sketch.seed,
             curl=sketch.curl,
             gray=sketch.gray,
-            length=min(sketch.length, (70 if is_scalp else 42) * (1 - 0.75 * sketch.curl)),
+            length=min(sketch.length, (70 if is_scalp else 42) * (1 - 0.75 * sketch.curl**1.5)),
             bulk=sketch.length**2 / (sketch.length**2 + 150),
             depth=min((0.6 if is_scalp else 0.24) * sketch.length, FULL_DEPTH) * sketch.density**1.5,
-            fringe=min(10.0, 0.05 * max(sketch.size) / millimeter),
+            fringe=min(10.0, 0.043 * max(sketch.size) / millimeter),
         )
 
     @property
@@ -67,7 +67,7 @@ class Habit:
 
     @property
     def lock_spacing(self) -> float:
-        return min(1.0 + 0.15 * self.length, 6.0)
+        return min(1.0 + 0.15 * self.length, 8.0)
 
     @property
     def tuft(self) -> float:
@@ -80,12 +80,17 @@ class Habit:
 
     @property
     def wavelength(self) -> float:
-        return (110 if self.is_scalp else 42) * (0.06 if self.is_scalp else 0.12) ** self.curl
+        return (110 if self.is_scalp else 42) * (0.055 if self.is_scalp else 0.12) ** self.curl**1.3
 
     @property
     def stray(self) -> float:
         """How far a hair may leave the line of its lock."""
-        return 1.3 * self.lock_spacing + min(0.5 * self.length, 4.0)
+        return 1.3 * self.lock_spacing + min(0.5 * self.length, 4.0) + 0.1 * self.wavelength * self.curl * self.bulk
+
+    @property
+    def ragged(self) -> float:
+        """How far short of the mask's edge a lock may end."""
+        return (0.3 if self.is_scalp else 0.2) * self.length * self.bulk
 
     @property
     def reach(self) -> float:
@@ -95,4 +100,4 @@ class Habit:
     @property
     def influence(self) -> float:
         """How far from a cell of the maps a hair may lie that depends on it."""
-        return self.reach + 0.62 * self.length
+        return self.reach + 0.62 * self.length + self.ragged

@@ -42,7 +42,9 @@ def grow(maps: Maps, habit: Habit, window: Box) -> Hairs | None:
     keys, middles = _lock_middles(maps, habit, window)
     if not len(keys):
         return None
-    tuft_lift, tuft_tone, tuft_tilt = (clouds(middles.T / (size * habit.tuft), habit.seed, use) for use, size in ((6, 0.7), (7, 1.3), (8, 1)))
+    tuft_lift, tuft_tone, tuft_tilt = (
+        clouds(middles.T / (size * habit.tuft), habit.seed, use) for use, size in ((6, 0.7), (7, 1.3), (8, 1))
+    )
     size, turn, phase, pace, lift, tone, tightness = uniform(scrambled(keys, 1), 7)
     inward = maps.read(INWARDNESS, _cells(maps, habit, *middles))
     shortened = 1 - SHORTENING * habit.bulk * (1 - inward)
@@ -50,9 +52,9 @@ def grow(maps: Maps, habit: Habit, window: Box) -> Hairs | None:
     line, heading, deepest = _trace(maps, habit, middles, lengths)
     t = np.linspace(0, 1, habit.segments + 1, dtype=np.float32)[:, None]
     angle = TURN * (phase + t * lengths * (0.7 + 0.6 * pace) / habit.wavelength)
-    radius = habit.wavelength / (2 * math.pi) * (0.03 + 1.25 * habit.curl**1.6) * (0.5 + tightness)
-    lock_tilt = np.sin(angle) * (0.12 + 0.7 * habit.curl) + 0.22 * tuft_tilt
-    lock_aside = radius * np.sin(angle) + (t - 0.5) * np.minimum(lengths, 14) * 0.09 * bell(turn)
+    radius = habit.wavelength / (2 * math.pi) * (0.03 + 1.3 * habit.curl**2) * (0.5 + tightness)
+    lock_tilt = np.sin(angle) * (0.12 + 0.7 * habit.curl) + 0.2 * tuft_tilt
+    lock_aside = radius * np.sin(angle) + (t - 0.5) * np.minimum(lengths, 14) * 0.07 * bell(turn)
     lock_ahead = radius * np.cos(angle) * habit.curl
 
     per_depth = habit.lock_spacing**2 / (habit.hair_width * MEAN_SPAN * habit.length)
@@ -69,9 +71,9 @@ def grow(maps: Maps, habit: Habit, window: Box) -> Hairs | None:
     cling = habit.bulk * ramp(wildness, 0.85, 0.55) * (0.5 + 0.5 * inward[lock])
     gather = 1 - cling * (0.45 + (0.3 + 0.25 * tightness[lock]) * t)
     own_angle = TURN * (own_phase + t * (length * (0.7 + 1.8 * own_pace) / habit.wavelength))
-    own_radius = habit.wavelength / (2 * math.pi) * (0.07 + 0.8 * habit.curl**1.6) * (0.4 - 0.2 * cling + 1.6 * wild)
+    own_radius = habit.wavelength / (2 * math.pi) * (0.07 + 0.8 * habit.curl**1.6) * (0.5 - 0.36 * cling + 1.6 * wild)
     own_sine, own_cosine = np.sin(own_angle), np.cos(own_angle)
-    splay = np.minimum(length, 9) * bell(skew) * (0.1 - 0.06 * cling + 0.5 * wild + 0.16 * (1 - habit.bulk))
+    splay = np.minimum(length, 9) * bell(skew) * (0.1 - 0.06 * cling + 0.42 * wild + 0.16 * (1 - habit.bulk))
     aside = (across - 0.5) * (1.7 * habit.lock_spacing) * gather + own_radius * own_sine + (t - 0.4) * splay
     aside = (aside + lock_aside[:, lock]).clip(-habit.stray, habit.stray)
     forward = (ahead - 0.5) * (1.7 * habit.lock_spacing) + own_radius * habit.curl * own_cosine + lock_ahead[:, lock]
@@ -83,6 +85,7 @@ def grow(maps: Maps, habit: Habit, window: Box) -> Hairs | None:
     along = (middle - 0.15 * start) / (1 - 0.15 * start - 0.25 * end)
     # A hair looks back along itself for the mask, so that its tip may hang past the edge.
     overhang = (end + 3 * size[lock] ** 2 + 4 * wild) * (0.1 + 0.9 * habit.bulk) * (0.4 + 1.1 * inward[lock])
+    overhang -= (habit.ragged * ramp(size, 0.6, 0) * shortened)[lock] * cling
     segment_x, segment_y = (x[1:] + x[:-1]) / 2, (y[1:] + y[:-1]) / 2
     behind = _cells(maps, habit, segment_x - overhang * heading_x[1:], segment_y - overhang * heading_y[1:])
     cells, on_line = _cells(maps, habit, segment_x, segment_y), _cells(maps, habit, *line[:, :-1])
@@ -92,7 +95,9 @@ def grow(maps: Maps, habit: Habit, window: Box) -> Hairs | None:
     height = 0.6 * bell(lift)[lock] * cling + (0.6 - 0.3 * cling) * bell(own_lift) + 1.2 * wild + 1.2 * arch
     height += 0.6 * habit.curl * np.cos(angle)[1:, lock] + 0.25 * own_cosine[1:]
     height += cling * (0.9 - 2 * np.abs(across - 0.5)) + habit.bulk * (0.55 * tuft_lift[lock] - 0.55)
-    tilt = lock_tilt[1:, lock] + own_sine[1:] * (0.15 + 0.4 * wild + 0.3 * habit.curl) + 0.5 * (0.5 - middle)
+    tilt = (
+        lock_tilt[1:, lock] + own_sine[1:] * (0.2 - 0.12 * cling + 0.4 * wild + 0.3 * habit.curl) + 0.5 * (0.5 - middle)
+    )
     pigment = 0.4 * cling * bell(tone)[lock] + 0.5 * tuft_tone[lock] + 0.85 * bell(own_tone)
     return Hairs(x, y, shown, cells, along, height, tilt, pigment, draws[10:])
 
@@ -115,14 +120,13 @@ def _lock_middles(maps: Maps, habit: Habit, window: Box) -> tuple[NDArray[Any], 
 def _trace(maps: Maps, habit: Habit, middles: Floats, lengths: Floats) -> tuple[Floats, Floats, Floats]:
     """The locks' lines and headings, as (2, points, locks), and the depth of the thickest hair that they pass."""
     count, first = habit.segments, habit.segments // 2
-    directions = maps.read(DIRECTION, np.arange(maps.box.width * maps.box.height))
     line, heading = np.empty((2, 2, count + 1, len(lengths)), np.float32)
-    line[:, first], heading[:, first] = middles, directions[:, _cells(maps, habit, *middles)]
+    line[:, first], heading[:, first] = middles, maps.read(DIRECTION, _cells(maps, habit, *middles))
     for way, indices in ((1, range(first + 1, count + 1)), (-1, range(first - 1, -1, -1))):
         stride = lengths * (way / count)
         for index in indices:
             point, last = line[:, index - way], heading[:, index - way]
-            found = directions.take(_cells(maps, habit, *(point + last * (stride / 2))), 1)
+            found = maps.read(DIRECTION, _cells(maps, habit, *(point + last * (stride / 2))))
             agreement = found[0] * last[0] + found[1] * last[1]
             heading[:, index] = np.where(agreement == 0, last, found * np.sign(agreement))
             line[:, index] = point + heading[:, index] * stride

@@ -2,26 +2,30 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.grids import spread, unit
+from ..core.errors import HairlightError
+from ..core.grids import doubled, sample, spread, unit
 from ..core.sketch import Sketch
 from ..core.strands import Floats
 from ..core.strokes import Fields
 from ..core.view import Box
+from .anatomy import fullest, hollows, onset, skull
 from .chance import clouds
 from .habit import Habit
 from .setting import Setting
-from .thinning import depth_of, fullness, hollows
-from .windows import NOWHERE, bounds, centers, coarser, cut, grown, hull, ramp, scaled, shrunk
+from .windows import NOWHERE, bounds, centers, coarser, cut, extended, grown, hull, ramp, scaled, shrunk
 
 # The channels. Depth is the number of hairs over a point; inwardness rises from 0 at the mask's edge to 1.
 DIRECTION, COLOR, FACING = slice(0, 2), slice(2, 5), slice(5, 7)
 LIGHT, DEPTH, INWARDNESS, ALLOWED, SHADOW, CHANNELS = range(7, 13)
+MAX_AREA = 60  # squares of the face's width
+BEYOND_MILLIMETERS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,33 +35,40 @@ class Maps:
 
     @classmethod
     def of(cls, sketch: Sketch, habit: Habit, setting: Setting) -> "Maps":
-        masked, ratio = bounds(sketch.mask), habit.cell // sketch.step
-        if not masked.width:
+        box, mask = _mask_cells(sketch, habit)
+        if not box.width:
             return cls.empty()
         millimeter = habit.millimeter / habit.cell
-        box = grown(coarser(masked, ratio), math.ceil(habit.fringe * millimeter) + 2)
-        whole = Box(0, 0, *sketch.mask_shape[::-1])
-        levels = shrunk(cut(sketch.mask, whole, scaled(box, ratio)), ratio)
-        distance = cv2.distanceTransform((levels == 0).view(np.uint8), cv2.DIST_L2, 5) / np.float32(millimeter)
-        allowed = ramp(distance, habit.fringe, 0.6 * habit.fringe)
-        near, values = allowed > 0, np.zeros((box.height, box.width, CHANNELS), np.float32)
+        distance = cv2.distanceTransform((mask == 0).view(np.uint8), cv2.DIST_L2, 5) / np.float32(millimeter)
+        near, values = distance < habit.fringe, np.zeros((box.height, box.width, CHANNELS), np.float32)
         points = centers(box)[near]
-        direction, color = Fields(sketch).at(points * habit.cell)
-        mask, (shade, broad, body, old_hair) = levels / np.float32(255), setting.at(points * habit.cell).T
-        form = spread(ramp(mask, 0, 0.6), max(round(18 * millimeter), 1))
-        patches, sway = (clouds(points / (size * millimeter), habit.seed, use) for use, size in ((4, 4), (5, habit.tuft)))
-        full = fullness(mask, box, points, direction, habit, sketch.anchor) * color[:, 3]
+        direction, color, guided = Fields(sketch).at(points * habit.cell)
+        x, y = sketch.anchor.upright(points * habit.cell)
+        shade, broad, body, old_hair = setting.at(points * habit.cell).T
+        presence = ramp(mask, 0, 0.5)
+        edge, border, form = (_spread(presence, reach * millimeter) for reach in (3, 5 if habit.is_scalp else 9, 18))
+        patches, sway = (
+            clouds(points / (size * millimeter), habit.seed, use) for use, size in ((4, 4), (5, habit.tuft))
+        )
+
+        # Each of these is a limit, not a factor, so that a mask that is soft already stays as it is.
+        rooted = _mean_along(ramp(edge, 0.1, 0.7), box, points, direction * (-onset(x, y, habit) * millimeter)[:, None])
+        limits = mask[near], ramp(edge[near], 0.05, 0.85), 0.1 + 0.9 * rooted, fullest(x, y, border[near], habit)
+        full = np.minimum.reduce(limits) * color[:, 3]
         full = (full + 0.4 * patches * full * (1 - full)).clip(0, 1)
         # Hair that the photo has already would show through, unless the new is meant to be sparse.
         deepest = habit.depth + max(4 - habit.depth, 0) * old_hair * float(ramp(habit.depth, 0.6, 1.6))
-        values[near, DEPTH] = depth_of(full, deepest * np.exp(0.15 * patches))
-        sway = sway * (0.08 + 0.25 * habit.curl)
+        values[near, DEPTH] = -np.log(1 - full * (1 - np.exp(-deepest * np.exp(0.15 * patches))))
+
+        sway *= 0.03 + 0.25 * habit.curl**2 + 0.13 * (1 - guided)
         values[near, DIRECTION] = unit(direction + direction[:, ::-1] * np.stack([-sway, sway], 1))
+        values[near, COLOR] = color[:, :3] * setting.cast
         # The longer the hair, the less it takes the form of the skin beneath.
-        light = np.exp(shade + (broad - shade) * (0.85 * habit.bulk**2) - hollows(points * habit.cell, habit, sketch.anchor))
-        values[near, COLOR], values[near, LIGHT] = color[:, :3] * setting.cast, light
-        values[near, INWARDNESS], values[..., ALLOWED] = ramp(form * mask, 0.2, 0.95)[near], allowed
-        values[near, FACING] = _facing(form, millimeter)[near]
+        shade = shade + (broad - shade) * (1 if habit.is_scalp else 0.85 * habit.bulk**2) - hollows(x, y, habit)
+        values[near, LIGHT] = np.exp(shade - habit.bulk * _partings(values[..., DIRECTION], near, millimeter))
+        values[near, FACING] = _facing(form, millimeter)[near] + skull(x, y, habit)
+        values[near, INWARDNESS] = ramp(form * mask, 0.2, 0.95)[near]
+        values[near, ALLOWED] = ramp(distance[near], habit.fringe, 0.6 * habit.fringe)
         values[near, SHADOW] = _cast_shadow(values[..., DEPTH], habit, setting)[near] * body
         # Changes too small to see should not count as changes.
         return cls(box, np.round(values * 512) / 512)
@@ -79,7 +90,40 @@ class Maps:
 
     def read(self, channels: int | slice, cells: NDArray[Any]) -> Floats:
         """With the channels first, if there are several."""
-        return np.ascontiguousarray(self.values.reshape(-1, CHANNELS)[:, channels].T).take(cells, -1)
+        return self._planes[channels].take(cells, -1)
+
+    @cached_property
+    def _planes(self) -> Floats:
+        return np.ascontiguousarray(self.values.reshape(-1, CHANNELS).T)
+
+
+def _mask_cells(sketch: Sketch, habit: Habit) -> tuple[Box, Floats]:
+    """The mask with room around it. Where it meets the photo's edge it goes on, so that hair does not end there."""
+    masked, ratio, millimeter = bounds(sketch.mask), habit.cell // sketch.step, habit.millimeter / habit.cell
+    if np.count_nonzero(sketch.mask[masked.slices]) * (sketch.step / sketch.anchor.width) ** 2 > MAX_AREA:
+        raise HairlightError(
+            f"The mask is over {MAX_AREA} times as large as the face, which sets the size of the hairs."
+        )
+    around = grown(coarser(masked, ratio), math.ceil(BEYOND_MILLIMETERS * millimeter))
+    levels = shrunk(extended(sketch.mask, scaled(around, ratio)), ratio)
+    if not levels.any():
+        return NOWHERE, np.zeros((0, 0), np.float32)
+    box = grown(bounds(levels, around), math.ceil(habit.fringe * millimeter) + 2)
+    return box, cut(levels, around, box) / np.float32(255)
+
+
+def _spread(values: Floats, reach: float) -> Floats:
+    return spread(values, max(round(reach), 1))
+
+
+def _mean_along(values: Floats, box: Box, points: Floats, ways: Floats) -> Floats:
+    return sample(values, points + ways * np.float32([1, 3, 5, 7])[:, None, None] / 8, box[:2]).mean(0)
+
+
+def _partings(direction: Floats, near: NDArray[np.bool_], millimeter: float) -> Floats:
+    """The log of the shade where hair parts or crosses, and its roots show."""
+    x, y, weight = _spread(np.dstack([doubled(direction), near]), 3 * millimeter)[near].T
+    return 0.35 * ramp(np.hypot(x, y) / weight, 0.9, 0.3)
 
 
 def _facing(form: Floats, millimeter: float) -> Floats:
@@ -93,4 +137,4 @@ def _cast_shadow(depth: Floats, habit: Habit, setting: Setting) -> Floats:
     right, down = (round(-drop * toward) for toward in setting.toward_light)
     whole = Box(0, 0, *depth.shape[::-1])
     cover = cut(1 - np.exp(-depth), whole, whole._replace(left=-right, top=-down))
-    return spread(cover, max(round(1.5 * drop), 1)) * np.float32(0.55 * habit.bulk)
+    return _spread(cover, 1.5 * drop) * np.float32(0.55 * habit.bulk)

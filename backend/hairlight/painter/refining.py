@@ -22,7 +22,7 @@ MARGIN = (TILE - STRIDE) // 2
 BATCH = 6  # always filled: another shape may round differently
 # Of the networks' detail, and of the draft's own. The networks draw softer than a photo, so most of the draft's stays.
 SHARE, GIVEN_UP = 0.6, 0.28
-LEAST_HAIR = 0.04  # of a tile that is worth refining
+LEAST_HAIR = 0.1  # of a tile that is worth refining
 LARGEST = 0.2  # of a change, in log units
 _FADE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 1, 2 * MARGIN - 1).astype(np.float32)
 
@@ -40,7 +40,7 @@ class Refinement:
         for tile in _tiles(changed):
             self.tiles.pop(tile, None)
             draft, cover = draft_of(tile)
-            if (cover > 0.3).mean() > LEAST_HAIR:
+            if (cover > 0.5).mean() > LEAST_HAIR:
                 noise = bell(uniform(lattice_keys(tile, self.seed, 2), 1)[0])
                 waiting.append((tile, np.dstack([draft, cover, noise])))
         for first in range(0, len(waiting), BATCH):

@@ -43,25 +43,26 @@ class Setting:
         cheeks = (np.abs(x) < 0.3) & (y > -0.4) & (y < -0.2)
         chroma = np.log((image + 0.04) / (luma[..., None] + 0.04))
         skin_chroma, skin_luma = np.median(chroma[cheeks], 0), float(np.median(luma[cheeks]))
-        skin = ramp(np.linalg.norm(chroma - skin_chroma, axis=2), 0.3, 0.12)
+        skin = ramp(np.sqrt(np.square(chroma - skin_chroma) @ np.ones(3, np.float32)), 0.3, 0.12)
         face = ramp(np.hypot(x / 0.5, np.maximum(np.abs(y + 0.35) - 0.2, 0) / 0.5), 1.05, 0.85)
         old_hair = _roughness(fine) * np.maximum(1 - skin, ramp(luma / (skin_luma + 0.02), 0.7, 0.4))
         old_hair = ramp(blurred(old_hair, 1.5), 0.2, 0.6) * ramp(np.hypot(x / 0.58, (y + 0.3) / 0.9), 1.1, 0.9)
         lips = ramp(np.hypot(x / 0.22, y / 0.08), 1.3, 0.9)
         trusted = face * (1 - lips) * (skin * (1 - old_hair) ** 2 + 1e-3)
-        shade = _filled(np.log((luma + 0.04) / (skin_luma + 0.04)).clip(-1.1, 0.45), trusted, (1.3, 4, 12))
-        broad = _filled(shade, face * ramp(y, 0.25, 0), (7, 12))
+        shade = _filled(np.log((luma + 0.04) / (skin_luma + 0.04)).clip(-1.1, 0.45), trusted, (1.3, 4, 12, 30))
+        shade -= np.average(shade, weights=face * ramp(y, -0.25, -0.1) * (1 - lips))
+        broad = _filled(shade, face * ramp(y, 0.25, 0), (7, 12, 30))
         body = np.maximum(blurred(skin, 1) * ramp(np.abs(x), 0.6, 0.45), ramp(np.abs(x), 0.42, 0.25))
         lean = float(np.clip(2.2 * np.average(shade * x, weights=face) / np.average(x * x, weights=face), -1, 1))
-        head = fine[SIDE // 2 : -SIDE // 2, SIDE // 2 : -SIDE // 2].reshape(-1, 3)
-        ranked = head[np.argsort(head @ WEIGHTS, kind="stable")]
+        head = fine[SIDE // 2 : -SIDE // 2 : 2, SIDE // 2 : -SIDE // 2 : 2].reshape(-1, 3)
+        tones = head @ WEIGHTS
         return cls(
             anchor,
             np.dstack([shade, broad, body, old_hair]).astype(np.float32),
             (0.7 * lean, -0.7),
             _cast(image, skin),
-            np.exp(skin_chroma).clip(0.6, 1.4),
-            np.minimum(ranked[: len(ranked) // 200].mean(0), 0.14),
+            np.median(image[cheeks], 0),
+            np.minimum(head[tones <= np.quantile(tones, 0.002)].mean(0), 0.08),
             max(float(np.quantile(luma, 0.998)), 0.4),
             *_optics(rgb, anchor),
         )
@@ -105,10 +106,10 @@ def _filled(values: Floats, weights: Floats, sigmas: tuple[float, ...]) -> Float
 
 def _cast(image: Floats, skin: Floats) -> Floats:
     """A cautious guess at how warm the light is, from the brightest things that are nearly gray."""
-    brightest = image.max(2)
-    grayness = ramp(1 - image.min(2) / (brightest + 1e-3), 0.4, 0.1)
+    brightest = np.maximum.reduce(cv2.split(image))
+    grayness = ramp(1 - np.minimum.reduce(cv2.split(image)) / (brightest + 1e-3), 0.4, 0.1)
     weights = brightest**4 * grayness * (1 - 0.7 * skin)
-    white = (image * weights[..., None]).sum((0, 1)) + 10
+    white = weights.ravel() @ image.reshape(-1, 3) + 10
     warmth = np.clip(0.25 * np.log(white[0] / white[2]), -0.05, 0.06)
     return np.exp(warmth * np.array([0.8, -0.2, -1.2], np.float32))
 

@@ -20,48 +20,55 @@ def segment_colors(
     cells, hair = hairs.cells.take(chosen), chosen % hairs.x.shape[1]
     color, light, facing = (maps.read(channels, cells) for channels in (COLOR, LIGHT, FACING))
     graying, gloss = hairs.luck.take(hair, 1)
-    lightness = _luma(color)
+    lightness = luma(color)
+    color = np.maximum(color + (lightness - color) * (0.6 * (17 * gloss % 1) - 0.33), 0)  # no two hairs are alike
     is_white = graying < habit.gray
     color = np.where(is_white, np.maximum(WHITE_HAIR * setting.cast[:, None], lightness), color)
     # Pale hair scatters light into its own shade.
-    contrast = 1 - 0.5 * np.where(is_white, 0.5 + 0.3 * habit.gray, lightness)
+    contrast = 1 - 0.35 * np.where(is_white, 0.5 + 0.3 * habit.gray, lightness)
     buried = ramp(maps.read(DEPTH, cells), 0.1, 2.2)
     height = hairs.height.take(chosen).clip(-2, 2.2) - 0.62 * buried
     tone = contrast * ((0.1 + 0.36 * buried) * height + 0.26 * hairs.pigment.take(hair))
     tone += 0.12 * habit.bulk * (hairs.along.take(chosen) - 0.55)
     light = light * form_light(facing, habit, setting) * bounce(maps.read(INWARDNESS, cells), setting)
-    glint = _glint(steps, hairs.tilt.take(chosen), facing, setting) * ramp(height, -1.2, 1.0) * (0.22 + 1.7 * gloss * gloss * gloss)
-    shine = glint * (0.34 if habit.is_scalp else 0.42) * (0.25 + 0.75 * habit.bulk)
-    return exposed((toned(color, tone) * (1 + shine) + shine * (1 - color) * 0.9) * light, setting)
+    # A beard's coarse hairs glint one by one, and the scalp's in a sheen.
+    gloss = 0.6 + 0.5 * gloss if habit.is_scalp else 0.22 + 1.7 * gloss * gloss * gloss
+    glint = _glint(steps, hairs.tilt.take(chosen), facing, setting) * ramp(height, -1.2, 1.0) * gloss
+    shine = glint * (0.1 + 0.3 * habit.bulk)
+    # Glints are white. The rest gives up their mean, so that the whole keeps its color.
+    pigment = np.maximum(color - 0.035 * habit.bulk * (1 - color), 0.6 * color)
+    return exposed((toned(pigment, tone) * (1 + shine) + shine * (1 - color) * 0.9) * light, setting)
 
 
 def toned(color: Floats, tone: Floats) -> Floats:
     """Lighter or darker by a logarithm. Light that has passed more pigment is the more saturated."""
-    return color * np.exp(tone * (1 - 0.45 * np.log((color + 0.03) / (_luma(color) + 0.03))))
+    return color * np.exp(tone * (1 - 0.45 * np.log((color + 0.03) / (luma(color) + 0.03))))
 
 
 def form_light(facing: Floats, habit: Habit, setting: Setting) -> Floats:
     """A mass of hair is dark underneath and away from the light. Its upper edge is skin, and does not shine."""
     turned = facing[0] * setting.toward_light[0] + facing[1] * setting.toward_light[1]
     rim = facing[0] * facing[0]
-    return np.exp(habit.bulk * (0.12 + 0.55 * np.minimum(turned, 0.15) - 0.25 * rim))
+    return np.exp(habit.bulk * (0.24 + 0.55 * np.minimum(turned, 0.15) - 0.25 * rim))
 
 
 def bounce(inwardness: Floats, setting: Setting) -> Floats:
     """The skin's color, which it throws onto the hair that lies close to it."""
-    return 1 + np.multiply.outer(setting.skin - 1, 0.2 - 0.17 * inwardness)
+    return 1 + np.multiply.outer(
+        (setting.skin / (luma(setting.skin) + 1e-3) - 1).clip(-0.4, 0.4), 0.16 - 0.15 * inwardness
+    )
 
 
 def exposed(color: Floats, setting: Setting) -> Floats:
     """No darker than the photo's black, and rolling off toward its white. The channels come first."""
     black = setting.black.reshape(3, *(1,) * (color.ndim - 1))
     knee = 0.72 * setting.white
-    over = np.maximum(_luma(color) - knee, 0)
+    over = np.maximum(luma(color) - knee, 0)
     color = color * (1 - over * over / (over + setting.white - knee) / (over + knee))
     return np.minimum(np.maximum(color, black + 0.25 * color), 1)
 
 
-def _luma(color: Floats) -> Floats:
+def luma(color: Floats) -> Floats:
     return WEIGHTS[0] * color[0] + WEIGHTS[1] * color[1] + WEIGHTS[2] * color[2]
 
 

@@ -104,6 +104,18 @@ def enlarged(image: NDArray[Any], factor: int) -> NDArray[Any]:
     return cv2.resize(image, (image.shape[1] * factor, len(image) * factor), interpolation=cv2.INTER_LINEAR_EXACT)
 
 
+def resampled(planes: Floats, filled: Box, wanted: Box, scale: float) -> Floats:
+    """Bilinear values of (C, H, W) planes, on a lattice whose cells are `scale` times as wide as theirs."""
+    for axis, start, count, first in (
+        (2, wanted.left, wanted.width, filled.left),
+        (1, wanted.top, wanted.height, filled.top),
+    ):
+        whole, fraction = np.divmod((np.arange(start, start + count) + 0.5) * scale - 0.5, 1)
+        lower, upper = (planes.take(whole.astype(np.intp) - first + offset, axis) for offset in (0, 1))
+        planes = lower + (upper - lower) * fraction.astype(np.float32).reshape(-1, *(1,) * (2 - axis))
+    return planes
+
+
 def ramp(values: Any, start: float, end: float) -> Floats:
     """Smoothly from 0 at `start` to 1 at `end`."""
     t = np.clip((values - start) / (end - start), 0, 1)
