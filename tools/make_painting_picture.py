@@ -19,4 +19,4 @@ with tempfile.TemporaryDirectory() as scratch:
     work, program = Path(scratch), Path(sys.executable).with_name("hairlight")
     shutil.copy(Path(sys.argv[1]) / "male_32.webp", work / "portrait.webp")
     import_module("test_window").run_in_window("painting_picture.py", work, build(work / "zip"), program)
-    Image.open(work / "painting.png").save(ROOT / "docs/images/painting.jpg", quality=90, subsampling=0)
+    Image.open(work / "painting.png").save(ROOT / "docs/images/image-editor.jpg", quality=90, subsampling=0)
