@@ -20,17 +20,17 @@ from hairlight_dataset.scene.stage import set_stage
 from hairlight_dataset.scene.staging import Light, Staging
 
 SHEET = Path(__file__).parent.parent / "docs" / "images" / "beard-styles.jpg"
-CELL, COLUMNS, SAMPLES = 320, 5, 16
+CELL, COLUMNS, SAMPLES = 320, 5, 10
 WHITE = (1.0, 1.0, 1.0)
 STAGING = Staging(
     setup="studio",
-    lens=140,
+    lens=152,
     distance=1.0,
     pitch=0,
-    lights=(Light("Key", 30, 25, 40, 0.75, WHITE), Light("Rim", -135, 20, 30, 0.5, WHITE)),
-    ambient=(0.4, 0.41, 0.43),
+    lights=(Light("Key", 30, 25, 40, 0.9, WHITE), Light("Rim", -135, 20, 30, 0.5, WHITE)),
+    ambient=(0.33, 0.34, 0.36),
     background="plain",
-    target=(0, 0.02, -0.088),
+    target=(0, 0.012, -0.094),
 )
 
 
@@ -42,10 +42,8 @@ def seat_man(size: int, staging: Staging = STAGING, yaw: float = -24) -> Figure:
     clothes = (Garment("crew", "jersey", (0.1, 0.16, 0.26)),)
     return build_figure(
         replace(
-            draw_identity(0, 3),
+            draw_identity(0, 12),
             skin_tone=3.5,
-            age=36,
-            freckles=0.0,
             scalp_style="crew",
             hair_color=COLORS[0],
             clothes=clothes,

@@ -77,7 +77,7 @@ def _shade(index: int) -> HairColor:
 def graying(strands: Strands) -> NDArray:
     """(S,), spread evenly between 0 and 1: a strand is white where this is under its color's `gray`.
 
-    It depends on the roots alone. White comes in patches, and first low down on either side of the middle: the chin.
+    It depends on the roots alone. White comes in patches, and first on the chin.
     """
     if not len(strands):
         return np.zeros(0, np.float32)

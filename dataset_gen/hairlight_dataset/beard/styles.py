@@ -45,8 +45,8 @@ class BeardStyle:
 
 
 def _style(table: dict[str, Any]) -> BeardStyle:
-    frozen = {"lengths": tuple(table["lengths"].items()), "wax": tuple(map(tuple, table.get("wax", ())))}
-    return BeardStyle(**table | frozen)
+    lengths, wax = tuple(table.pop("lengths").items()), tuple(map(tuple, table.pop("wax", ())))
+    return BeardStyle(lengths=lengths, wax=wax, **table)
 
 
 BEARDS = {

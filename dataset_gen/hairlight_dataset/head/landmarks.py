@@ -8,7 +8,7 @@ from .heads import Head
 
 NOSE_BASE, CHIN, LEFT_MOUTH_CORNER = 33, 8, 54
 # A landmark on the head's left, its mirror image, and where it lies on the standard man, in millimetres.
-PLACES = {
+PLACES: dict[str, list[tuple[int, int, float, float, float]]] = {
     "jaw": [
         (16, 0, 71, 58, -6),
         (15, 1, 69, 56, -26),
@@ -67,7 +67,7 @@ def landmark_vertices(head: Head) -> NDArray:
     """(68,): the same vertices for all heads of one subdivision."""
     places = np.zeros((68, 3))
     for left, right, x, y, z in (row for rows in PLACES.values() for row in rows):
-        places[int(right)], places[int(left)] = (-x, y, z), (x, y, z)
+        places[right], places[left] = (-x, y, z), (x, y, z)
     return KDTree(head.standard, balanced_tree=False, compact_nodes=False).query(places / 1000)[1]
 
 
