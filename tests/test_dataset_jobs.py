@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -52,7 +53,9 @@ def stuck_halfway(program, folder, *more):
     (folder.parent / "temporary").mkdir()
     environment = os.environ | fake_environment(stubble="hang") | {"TMPDIR": str(folder.parent / "temporary")}
     command = [program, "dataset", "-o", folder, *flags(**SMALL), *more]
-    with psutil.Popen(command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    with psutil.Popen(command, env=environment, preexec_fn=heed_ctrl_c, **pipes) as process:
         try:
             until(lambda: finished(folder) == 4)
             yield process, *process.children()
@@ -92,6 +95,8 @@ def test_another_plan_and_a_foreign_folder_are_refused(whole, tmp_path):
     before = contents(whole)
     with pytest.raises(HairlightError, match="views 2 there, 3 here; seed 0 there, 9 here"):
         generate(Plan(**SMALL | {"views": 3, "seed": 9}), whole)
+    with pytest.raises(HairlightError, match="styles with stubble there, with goatee here"):
+        generate(Plan(**SMALL | {"styles": "full,goatee"}), whole)
     assert contents(whole) == before
     (tmp_path / "plan.toml").write_text("views = 2")
     with pytest.raises(HairlightError, match=r"holds plan.toml and is not a dataset"):

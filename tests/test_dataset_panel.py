@@ -1,12 +1,12 @@
 """The Dataset panel's buttons, on the installed add-on and the real command. Tests stand in for the timer."""
 
+import json
+import subprocess
 import time
 
 import bpy
 import pytest
 from dataset_jobs import FAKE_ENGINE, SMALL, rows, until
-
-from hairlight_dataset import Plan
 
 
 @pytest.fixture
@@ -61,9 +61,11 @@ def test_start_cancel_and_resume_leave_the_file_alone(work, fake_backend, scene,
     assert work.estimate.is_error and "seed 0 there, 3 here" in work.estimate.text
 
 
-def test_the_panels_defaults_are_the_commands(addon, scene):
-    typed = dict(flag[2:].split("=") for flag in scene.hairlight_dataset.plan_flags())
-    assert Plan(**{key: int(value) if value.isdecimal() else value for key, value in typed.items()}) == Plan()
+def test_the_panels_defaults_are_the_commands(addon, program):
+    bpy.ops.hairlight.estimate_dataset()
+    settle(addon.datasets.work)
+    typed = json.loads(subprocess.check_output([program, "dataset", "--dry-run", "--json"]))
+    assert addon.datasets.work.estimate | {"free_bytes": 0} == typed | {"free_bytes": 0}
 
 
 def test_a_preview_replaces_the_last_and_leaves_nothing_behind(work, scene):

@@ -1,7 +1,6 @@
 """Whole jobs on the real engines: once through, killed and resumed, and on a cluster that loses a worker."""
 
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -104,13 +103,18 @@ def test_workers_are_sent_the_users_files_and_a_lost_scheduler_is_named(tmp_path
 
 
 def test_a_missing_scheduler_is_named(tmp_path, monkeypatch):
+    with pytest.raises(HairlightError, match="not a scheduler's address"):
+        generate(Plan(**TINY), tmp_path, scheduler="127.0.0.1")
     monkeypatch.setattr("hairlight_dataset.job.cluster.CONNECTING_SECONDS", 0.2)
     with socket.socket() as deaf, pytest.raises(HairlightError, match=r"No Dask scheduler answers at 127.0.0.1"):
         deaf.bind(("127.0.0.1", 0))
         generate(Plan(**TINY), tmp_path, scheduler=f"127.0.0.1:{deaf.getsockname()[1]}")
 
 
-def test_a_device_that_is_not_there_stops_the_job(tmp_path):
+def test_a_bad_device_or_head_stops_the_job_before_any_sample(tmp_path):
+    (head := tmp_path / "me.txt").touch()
+    with pytest.raises(HairlightError, match=r"^Cannot read .*me.txt"):
+        generate(Plan(**TINY, head=head), tmp_path / "set")
     with pytest.raises(HairlightError, match="cuda:99"):
-        generate(Plan(**TINY), tmp_path, device="cuda:99")
-    assert "images" not in os.listdir(tmp_path)  # noqa: PTH208
+        generate(Plan(**TINY), tmp_path / "set", device="cuda:99")
+    assert not (tmp_path / "set" / "images").exists()

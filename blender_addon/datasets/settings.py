@@ -31,7 +31,7 @@ class HairlightDataset(bpy.types.PropertyGroup):
     folder: _path("Folder", "Where the dataset goes: an empty folder, or a dataset to finish", "DIR_PATH")
     styles: _count("Styles", "How many beard styles, the most distinct ones first", 50, 50)
     names: StringProperty(
-        name="Only",
+        name="Style Names",
         description="Names of styles with commas between them, such as goatee, van-dyke. They replace the count",
     )
     lengths: _count("Lengths", "How many lengths of each style, from 0.6 to 1.7 times its own", 4, 50)

@@ -5,10 +5,12 @@ That variable is JSON, from a style's name, or `*` for all, to one of the faults
 
 import json
 import os
+import sys
 import time
 import zlib
 from io import BytesIO
 from pathlib import Path
+from types import SimpleNamespace
 
 from hairlight_dataset import engines
 
@@ -50,3 +52,4 @@ class Engine:
 
 
 engines.open_engine = Engine
+sys.modules["hairlight_dataset.scene.own_head"] = SimpleNamespace(add_own_head=Path.stat)

@@ -37,12 +37,9 @@ def render_on_cluster(
 ) -> Results:
     if (head := catalog.plan.head) and (head.suffix.lower() == ".gltf" or head.with_suffix(".mtl").exists()):
         raise HairlightError(f"Workers get {head.name} without the files beside it: export the head as one .glb.")
-    try:
-        client = distributed.Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
-    except (OSError, ValueError, AssertionError) as error:
-        raise HairlightError(f"No Dask scheduler answers at {address}.") from error
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its tracebacks repeat our errors
-    tasks, running = _tasks(catalog, sittings), {}
+    client = _connect(address)
+    tasks = _tasks(catalog, sittings)
+    running: dict[distributed.Future, list[int]] = {}
     # An HDRI makes any task large.
     with closing(client), dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"}):
         try:
@@ -61,6 +58,21 @@ def render_on_cluster(
                     yield from _results(future, running.pop(future))
         except (OSError, CancelledError, RuntimeError) as error:
             raise HairlightError(f"The scheduler at {address} is gone or dropped the job; rerun to go on.") from error
+
+
+def _connect(address: str) -> distributed.Client:
+    """A client that fails for anything but silence cannot be closed, so the address is checked first."""
+    try:
+        distributed.comm.get_address_host_port(address)
+    except ValueError as error:
+        raise HairlightError(f"{address!r} is not a scheduler's address, such as tcp://host:8786.") from error
+    if address.startswith("tls://") and not dask.config.get("distributed.comm.tls.ca-file"):
+        raise HairlightError(f"{address} needs certificates in Dask's settings, under distributed.comm.tls.")
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its tracebacks repeat our errors
+    try:
+        return distributed.Client(address, timeout=CONNECTING_SECONDS, set_as_default=False)
+    except OSError as error:
+        raise HairlightError(f"No Dask scheduler answers at {address}.") from error
 
 
 def _tasks(catalog: Catalog, sittings: Sittings) -> Iterator[list[int]]:

@@ -1,7 +1,6 @@
 """A dataset's folder: whose it is, and which samples it holds. A sample exists once its record does."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -53,7 +52,7 @@ class Folder:
     @contextmanager
     def claimed(self, shard: Shard | None) -> Iterator[None]:
         """Other shards may write here meanwhile, but not the same one."""
-        if not (self.path / WORK).exists():
+        if not (self.path / WORK / "lock").exists():
             self.check()  # before a foreign folder gets so much as a lock
         self._scratch = self._runs / "{}-of-{}".format(*shard or (1, 1))
         with ExitStack() as stack:
@@ -135,7 +134,6 @@ class Folder:
                 with FileLock(scratch / "lock", blocking=False):
                     pass
                 shutil.rmtree(scratch, ignore_errors=True)
-        if (self.path / PLAN).exists() or all(name.startswith(LITTER) for name in os.listdir(self.path)):  # noqa: PTH208
-            for root in (self.path, *(self.path / split for split in SPLITS)):
-                for partial in list(root.glob(f"{WORK}-*")):
-                    partial.unlink()
+        for root in (self.path, *(self.path / split for split in SPLITS)):
+            for partial in list(root.glob(f"{WORK}-*")):
+                partial.unlink()

@@ -57,7 +57,7 @@ def differences(stored: dict[str, Any], text: str) -> list[str]:
     """How the plan in `text` differs from a stored one. Files count by their content, wherever they lie."""
     wanted = tomllib.loads(text)
     found = [
-        f"{key} {_brief(stored.get(key))} there, {_brief(wanted[key])} here"
+        f"{key} {_brief(stored.get(key), wanted[key])} there, {_brief(wanted[key], stored.get(key))} here"
         for key in KEYS
         if key not in PATH_KEYS and stored.get(key) != wanted[key]
     ]
@@ -76,5 +76,10 @@ def _literal(value: Any) -> str:
     return text.replace("\x7f", "\\u007f").encode(errors="replace").decode()
 
 
-def _brief(value: Any) -> str:
-    return f"{len(value)} ({', '.join(map(str, value))})" if isinstance(value, list) else str(value)
+def _brief(value: Any, other: Any) -> str:
+    """Of two lists as long as each other, the first item that differs."""
+    if not (isinstance(value, list) and isinstance(other, list)):
+        return str(value)
+    if len(value) != len(other):
+        return str(len(value))
+    return next(f"with {mine}" for mine, theirs in zip(value, other, strict=True) if mine != theirs)

@@ -43,6 +43,10 @@ def _serve(requests: SimpleQueue, replies: BinaryIO) -> None:
         engines.save_preview(catalog.sample(setup["index"]), Path(setup["preview"]))
         return _send(replies, {})
     engine = engines.open_engine(catalog.plan.engine, setup["device"])
+    if catalog.plan.head:  # a bad one is no single sample's fault, and the fit is kept for them all
+        from ..scene.own_head import add_own_head
+
+        add_own_head(catalog.plan.head)
     _send(replies, {})
     while True:
         rendered = engine.render(catalog.sample(requests.get()))
