@@ -62,7 +62,7 @@ class Anchor:
         """In pixels."""
         return self.width / FACE_MILLIMETERS
 
-    def upright(self, points: Floats) -> tuple[Floats, Floats]:
+    def upright(self, points: Any) -> tuple[Floats, Floats]:
         """How far (..., 2) points lie to the right of the mouth and below it, in the face's widths and directions."""
         cosine, sine = math.cos(self.roll), math.sin(self.roll)
         right, down = (points[..., 0] - self.x) / self.width, (points[..., 1] - self.y) / self.width

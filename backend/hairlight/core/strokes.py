@@ -172,7 +172,7 @@ def fill_strokes(sketch: Sketch, direction: Field | None = None, color: Field | 
     return trace_strokes(direction or fields.direction, color or fields.color, inside, box, spacing, seed=sketch.seed)
 
 
-def draw_strokes(strokes: Strokes, size: tuple[int, int], thickness: float = 2.0) -> NDArray[np.uint8]:
+def draw_strokes(strokes: Strokes, size: tuple[int, ...], thickness: float = 2.0) -> NDArray[np.uint8]:
     """(H, W, 4) sRGB with straight alpha, later strokes on top."""
     points, _, owners, _ = strokes.samples(0.5)
     reach = math.ceil(thickness / 2)

@@ -11,7 +11,7 @@ def onset(x: Floats, y: Floats, habit: Habit) -> Floats:
     """Over how many millimeters hair sets in, on the side where it is rooted."""
     if habit.is_scalp:
         return np.full_like(x, 7)
-    return 20 - 14 * np.maximum(_blob(x, y + 0.08, 0.24, 0.1), _blob(x, y - 0.12, 0.09, 0.1))
+    return 20.0 - 14.0 * np.maximum(_blob(x, y + 0.08, 0.24, 0.1), _blob(x, y - 0.12, 0.09, 0.1))
 
 
 def fullest(x: Floats, y: Floats, border: Floats, habit: Habit) -> Floats:
@@ -32,7 +32,9 @@ def hollows(x: Floats, y: Floats, habit: Habit) -> Floats:
     """The log of the shade that hair lies in: behind the neck, or under the lower lip and past the chin."""
     if habit.is_scalp:
         return ramp(np.abs(x), 0.66, 0.36) * ramp(y, -0.85, -0.2) * ramp(y, 0.9, 0.4) * habit.bulk
-    shade = 0.4 * _blob(x, y - 0.1, 0.2, 0.075) + 0.22 * ramp(y, 0.25, 0.7)
+    shade = (
+        0.5 * _blob(x, y - 0.085, 0.27, 0.075) + 0.3 * ramp(y, 0.28, 0.75) + 0.25 * ramp(np.abs(x), 0.2, 0.55) - 0.07
+    )
     return (shade - 0.2 * _blob(x, y + 0.075, 0.22, 0.05) - 0.12 * _blob(x, y - 0.26, 0.25, 0.12)) * habit.bulk
 
 

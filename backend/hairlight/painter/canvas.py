@@ -21,7 +21,21 @@ from .maps import Maps
 from .networks import painter
 from .refining import TILE, Refinement
 from .setting import Setting
-from .windows import NOWHERE, bounds, coarser, enlarged, extended, grown, hull, overlap, part, pieces, resampled, scaled, shrunk
+from .windows import (
+    NOWHERE,
+    bounds,
+    coarser,
+    enlarged,
+    extended,
+    grown,
+    hull,
+    overlap,
+    part,
+    pieces,
+    resampled,
+    scaled,
+    shrunk,
+)
 
 # What is worked on at once, which bounds memory.
 DRAWN_MILLIMETERS, DRAWN_PIXELS, FINISHED_PIXELS = 300, 768, 256
@@ -44,12 +58,14 @@ class Canvas:
         sketch.require_size(self._whole[2:])
         if self._setting is None or self._setting.anchor != sketch.anchor:
             self._setting = Setting.of(self.photo.rgb, sketch.anchor)
-        habit, setting = Habit.of(sketch), self._setting
+        habit, setting = Habit.of(sketch, self._setting.softness), self._setting
         maps = Maps.of(sketch, habit, setting)
         draft, stale = self._draft, NOWHERE
         if not draft or (draft.habit, draft.setting, draft.refinement.color) != (habit, setting, sketch.color):
             stale = draft.extent if draft else NOWHERE
-            draft = self._draft = _Draft(self.photo, habit, setting, Refinement(self._painter, sketch.color, sketch.seed))
+            draft = self._draft = _Draft(
+                self.photo, habit, setting, Refinement(self._painter, sketch.color, sketch.seed)
+            )
         stale = overlap(hull(stale, draft.update(maps)), self._whole)
         changed = _changes(partial(self._finish, draft), pieces(stale, FINISHED_PIXELS))
         return changed, self.picture[changed.slices].copy()
@@ -64,7 +80,7 @@ class Canvas:
         pixels = cv2.cvtColor(self.photo.rgb[box.slices], cv2.COLOR_RGB2RGBA)
         if self.photo.alpha is not None:
             pixels[..., 3] = self.photo.alpha[box.slices]
-        return pixels
+        return np.asarray(pixels)
 
 
 class _Draft:

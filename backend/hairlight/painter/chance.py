@@ -21,7 +21,7 @@ def scrambled(*keys: Any) -> NDArray[np.uint32]:
     for key in keys:
         state = (state + np.asarray(key).astype(np.uint32) + np.uint32(0x9E3779B9)) * np.uint32(0x7FEB352D)
         state = (state ^ (state >> 15)) * np.uint32(0x846CA68B)
-        state ^= state >> 16
+        state = state ^ (state >> np.uint32(16))
     return state
 
 

@@ -19,6 +19,8 @@ from ..segmenter.pipeline import Segmenter
 from .setting import WEIGHTS, Setting
 
 GRAY = 0.3  # hair less saturated than this is gray or black, and owes its tint to the skin and the light
+SHEEN = 0.33  # black hair can seem this light
+OFF_WHITE = np.array([1.035, 0.995, 0.945], np.float32)
 LEAST_BEARD = 0.4  # of the jaw
 
 
@@ -43,8 +45,11 @@ def own_color(photo: Photo, face: Face | None, kind: str, device: torch.device) 
         scalp = _scalp_color(photo, device, face.anchor)
     except HairlightError:
         return _as_color(brows)
-    if np.ptp(scalp) < GRAY * scalp.max():
-        return _as_color(_paler(scalp, 0.6))
+    if np.ptp(scalp) < GRAY * scalp.max() or scalp[2] > scalp[0]:
+        lightness = scalp @ WEIGHTS
+        if lightness > SHEEN:
+            return _as_color(lightness * OFF_WHITE)
+        scalp = min(lightness, 1.3 * brows @ WEIGHTS) * OFF_WHITE**3
     return _as_color(scalp if kind == "scalp" else scalp**0.65 * brows**0.35)
 
 
@@ -99,5 +104,5 @@ def _paler(color: Floats, share: float) -> Floats:
 
 
 def _as_color(values: Floats) -> Color:
-    red, green, blue = (round(255 * float(value)) / 255 for value in values)
+    red, green, blue = (round(255 * min(float(value), 1)) / 255 for value in values)
     return red, green, blue

@@ -28,11 +28,10 @@ def finished(draft: Pixels, gain: Floats, setting: Setting, box: Box) -> Pixels:
     straight = 255 / np.maximum(alpha, 0.02)
     lift = BLACK * alpha
     colors = [
-        ((color + lift) * factor + (grain - lift)) * straight
-        for color, factor in zip(channels, gain, strict=True)
+        ((color + lift) * factor + (grain - lift)) * straight for color, factor in zip(channels, gain, strict=True)
     ]
     layer = (cv2.merge([*colors, alpha * 255]).clip(0, 255) + 0.5).astype(np.uint8)
-    return cv2.copyTo(layer, np.ascontiguousarray(layer[..., 3]))
+    return np.asarray(cv2.copyTo(layer, np.ascontiguousarray(layer[..., 3])))
 
 
 @lru_cache(4)

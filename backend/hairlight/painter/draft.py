@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from ..core.strands import Floats
 from ..core.view import Box
 from .habit import DRAWN_DEPTH, Habit
-from .locks import grow
+from .hairs import grow_hairs
+from .locks import grow_locks
 from .maps import ALLOWED, COLOR, DEPTH, FACING, INWARDNESS, LIGHT, SHADOW, Maps
 from .setting import Setting
 from .shading import WHITE_HAIR, bounce, exposed, form_light, luma, segment_colors, toned
@@ -50,9 +51,10 @@ def _blurs(habit: Habit, setting: Setting) -> tuple[float, float]:
 
 def _dots(maps: Maps, habit: Habit, setting: Setting, window: Box) -> NDArray[np.uint8]:
     """Premultiplied RGBA."""
-    hairs, frame = grow(maps, habit, scaled(window, habit.zoom)), scaled(window, habit.dots)
-    if not hairs:
+    locks, frame = grow_locks(maps, habit, scaled(window, habit.zoom)), scaled(window, habit.dots)
+    if not locks:
         return np.zeros((frame.height, frame.width, 4), np.uint8)
+    hairs = grow_hairs(locks, maps, habit)
     scale = np.float32(habit.millimeter / habit.zoom * habit.dots)
     # Whole sixteenths of a dot, which lose nothing when the window moves.
     x, y = (
@@ -60,7 +62,6 @@ def _dots(maps: Maps, habit: Habit, setting: Setting, window: Box) -> NDArray[np
         for values, start in ((hairs.x, frame.left), (hairs.y, frame.top))
     )
     pitch = math.ceil(1.25 * habit.length / habit.segments * scale * (1 + 0.8 * habit.curl))
-    margin = 2 * pitch + habit.thickness + 1
     seen = hairs.shown.copy()
     for values, side in ((x, frame.width), (y, frame.height)):
         seen &= (np.maximum(values[1:], values[:-1]) > -16 * habit.thickness) & (
@@ -80,17 +81,25 @@ def _dots(maps: Maps, habit: Habit, setting: Setting, window: Box) -> NDArray[np
     opacity *= 1 - 0.45 * habit.bulk * ramp(maps.read(DEPTH, hairs.cells.take(chosen)), 0.9, 0)
     packed = np.ascontiguousarray(np.vstack([colors * opacity, opacity[None]]).T + 0.5, np.uint8).view(np.uint32)
 
+    return _lines(starts, steps, packed, pitch, habit.thickness, frame)
+
+
+def _lines(
+    starts: NDArray, steps: NDArray, packed: NDArray, pitch: int, thickness: int, frame: Box
+) -> NDArray[np.uint8]:
+    """Segments of `pitch` dots each, the later over the earlier, in RGBA colors that are packed into one number."""
+    margin = 2 * pitch + thickness + 1
     width = frame.width + 2 * margin
     canvas = np.zeros((frame.height + 2 * margin) * width, np.uint32)
     fractions, chunk = np.arange(pitch, dtype=np.int32) * 256 // pitch, max(DOTS_AT_ONCE // pitch, 1)
     starts = (starts + 16 * margin) * 256
     sideways = np.where(np.abs(steps[0]) > np.abs(steps[1]), width, 1).astype(np.int32)
-    for first in range(0, len(chosen), chunk):
+    for first in range(0, len(packed), chunk):
         some = slice(first, first + chunk)
         column, row = (starts[:, some, None] + steps[:, some, None] * fractions) >> 12
         places = row * width + column
-        if habit.thickness > 1:
-            places = np.hstack([places + sideways[some, None] * offset for offset in range(habit.thickness)])
+        if thickness > 1:
+            places = np.hstack([places + sideways[some, None] * offset for offset in range(thickness)])
         canvas[places] = packed[some]
     return canvas.view(np.uint8).reshape(-1, width, 4)[margin:-margin, margin:-margin]
 

@@ -79,7 +79,9 @@ def traced_drawing(drawing: Pixels, sketch: Sketch) -> Strokes:
     axes = structure(lines, sigma) + 0.2 * structure(lines, 4 * sigma)
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(sigma) + 1,) * 2)
     tinted, strongest = blurred(image, sigma), cv2.dilate(_reduced_alpha(drawing, box, factor), disc)
-    colors = np.dstack([tinted[..., :3] / (tinted[..., 3:] + 1e-9), strongest / np.float32(255)])
+    colors = np.dstack(
+        [tinted[..., :3] / (tinted[..., 3:] + 1e-9), cv2.dilate(strongest, np.ones((3, 3))) / np.float32(255)]
+    )
     natural = Fields(replace(sketch, strokes=Strokes.empty())).direction
 
     def direction(points: Floats) -> Floats:

@@ -7,6 +7,7 @@ from ..core.sketch import Sketch
 
 NETWORK_FACE = 260  # pixels across a face at most, as the networks see it
 SHARPEST_FACE = 1800  # a wider face is drawn at a half or a quarter of its size
+SOFT = 2.0  # pixels of blur
 HAIR_MILLIMETERS = 0.15
 DRAWN_DEPTH = 2.0  # hairs over a point at most; an undercoat stands for those beneath
 FULL_DEPTH = 5.0
@@ -32,10 +33,11 @@ class Habit:
     fringe: float  # how far from the mask hair and its shadow may lie
 
     @classmethod
-    def of(cls, sketch: Sketch) -> "Habit":
+    def of(cls, sketch: Sketch, softness: float) -> "Habit":
+        """`softness` is the photo's blur: a soft photo needs no hair drawn at its full size."""
         millimeter, is_scalp = sketch.anchor.millimeter, sketch.kind == "scalp"
         width = sketch.anchor.width
-        zoom = 2 ** max(math.ceil(math.log2(width / SHARPEST_FACE)), 0)
+        zoom = 2 ** max(math.ceil(math.log2(width / SHARPEST_FACE)), (softness > SOFT and width > SHARPEST_FACE / 2))
         drawn = millimeter / zoom
         dots = min(max(round(5.5 / drawn), 2), 4)
         return cls(
@@ -63,7 +65,7 @@ class Habit:
     @property
     def opacity(self) -> float:
         """Short hairs stand alone, and one drawn too wide must be fainter."""
-        return max(min(0.09 / self.hair_width, 1), min(0.35 + self.length / 14, 1))
+        return max(min(0.105 / self.hair_width, 1), min(0.35 + self.length / 14, 1))
 
     @property
     def lock_spacing(self) -> float:
@@ -76,7 +78,9 @@ class Habit:
 
     @property
     def segments(self) -> int:
-        return max(round(self.length / (2.8 - 2.0 * self.curl)), 2)
+        """Corners show on curls sooner, and sooner still in a large face."""
+        longest = 2.8 - 2.0 * self.curl
+        return 2 * max(round(self.length / 2 / (min(longest, self.wavelength / 14) if self.shrink > 2 else longest)), 1)
 
     @property
     def wavelength(self) -> float:

@@ -65,6 +65,7 @@ class Maps:
         values[near, COLOR] = color[:, :3] * setting.cast
         # The longer the hair, the less it takes the form of the skin beneath.
         shade = shade + (broad - shade) * (1 if habit.is_scalp else 0.85 * habit.bulk**2) - hollows(x, y, habit)
+        shade += habit.bulk**2 * setting.toward_light[0] * 0.9 * x.clip(-0.4, 0.4) * ramp(y, 0, 0.35)
         values[near, LIGHT] = np.exp(shade - habit.bulk * _partings(values[..., DIRECTION], near, millimeter))
         values[near, FACING] = _facing(form, millimeter)[near] + skull(x, y, habit)
         values[near, INWARDNESS] = ramp(form * mask, 0.2, 0.95)[near]
@@ -117,7 +118,7 @@ def _spread(values: Floats, reach: float) -> Floats:
 
 
 def _mean_along(values: Floats, box: Box, points: Floats, ways: Floats) -> Floats:
-    return sample(values, points + ways * np.float32([1, 3, 5, 7])[:, None, None] / 8, box[:2]).mean(0)
+    return sample(values, points + ways * np.array([1, 3, 5, 7], np.float32)[:, None, None] / 8, box[:2]).mean(0)
 
 
 def _partings(direction: Floats, near: NDArray[np.bool_], millimeter: float) -> Floats:

@@ -12,7 +12,7 @@ from ..core.look import LUMA
 from ..core.sketch import Anchor
 from ..core.strands import Floats
 from ..core.view import Box
-from .windows import blurred, centers, overlap, ramp
+from .windows import blurred, centers, overlap, ramp, shrunk
 
 SIDE = 128  # of the grid around the face
 SPAN = 2.6  # face widths that it covers
@@ -37,7 +37,7 @@ class Setting:
     @classmethod
     def of(cls, rgb: NDArray[np.uint8], anchor: Anchor) -> "Setting":
         fine = _around_face(rgb, anchor)
-        image = cv2.resize(fine, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        image = shrunk(fine, 2)
         x, y = anchor.upright(_places(anchor))
         luma = image @ WEIGHTS
         cheeks = (np.abs(x) < 0.3) & (y > -0.4) & (y < -0.2)
@@ -62,8 +62,8 @@ class Setting:
             (0.7 * lean, -0.7),
             _cast(image, skin),
             np.median(image[cheeks], 0),
-            np.minimum(head[tones <= np.quantile(tones, 0.002)].mean(0), 0.08),
-            max(float(np.quantile(luma, 0.998)), 0.4),
+            np.minimum(head[tones <= np.quantile(tones, 0.0005)].mean(0), 0.07),
+            max(float(np.quantile(luma, 0.998)), 0.6),
             *_optics(rgb, anchor),
         )
 
@@ -87,12 +87,12 @@ def _around_face(rgb: NDArray[np.uint8], anchor: Anchor) -> Floats:
     matrix = np.array([[scale, 0, left + scale / 2 - 0.5], [0, scale, top + scale / 2 - 0.5]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     large = cv2.warpAffine(rgb[::stride, ::stride], matrix, (4 * SIDE,) * 2, None, flags, cv2.BORDER_REPLICATE)
-    return cv2.resize(large, (2 * SIDE,) * 2, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    return shrunk(large, 2).astype(np.float32) / 255
 
 
 def _roughness(fine: Floats) -> Floats:
     log = np.log(fine @ WEIGHTS + 0.06)
-    energy = cv2.resize(np.abs(log - blurred(log, 1.0)), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    energy = shrunk(np.abs(log - blurred(log, 1.0)), 2)
     return ramp(cv2.medianBlur(energy, 5), 0.015, 0.04)
 
 
@@ -110,7 +110,7 @@ def _cast(image: Floats, skin: Floats) -> Floats:
     grayness = ramp(1 - np.minimum.reduce(cv2.split(image)) / (brightest + 1e-3), 0.4, 0.1)
     weights = brightest**4 * grayness * (1 - 0.7 * skin)
     white = weights.ravel() @ image.reshape(-1, 3) + 10
-    warmth = np.clip(0.25 * np.log(white[0] / white[2]), -0.05, 0.06)
+    warmth = np.clip(0.25 * np.log(white[0] / white[2]), -0.02, 0.06)
     return np.exp(warmth * np.array([0.8, -0.2, -1.2], np.float32))
 
 
@@ -138,5 +138,5 @@ def _optics(rgb: NDArray[np.uint8], anchor: Anchor) -> tuple[float, float]:
     return min(math.sqrt(max(variance, 0)), 0.5 + anchor.width / 120), grain
 
 
-def _slope(image: Floats) -> Floats:
+def _slope(image: Floats) -> NDArray:
     return cv2.magnitude(*(cv2.Sobel(image, cv2.CV_32F, x, 1 - x, ksize=1) for x in (0, 1)))

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from ..core.strands import Floats
 from .habit import Habit
-from .locks import Hairs
+from .hairs import Hairs
 from .maps import COLOR, DEPTH, FACING, INWARDNESS, LIGHT, Maps
 from .setting import WEIGHTS, Setting
 from .windows import ramp
 
-WHITE_HAIR = np.array([0.83, 0.815, 0.795], np.float32)[:, None]
+WHITE_HAIR = np.array([0.77, 0.755, 0.735], np.float32)[:, None]
 
 
 def segment_colors(
@@ -22,13 +22,14 @@ def segment_colors(
     graying, gloss = hairs.luck.take(hair, 1)
     lightness = luma(color)
     color = np.maximum(color + (lightness - color) * (0.6 * (17 * gloss % 1) - 0.33), 0)  # no two hairs are alike
-    is_white = graying < habit.gray
+    is_white = graying < habit.gray + 1.1 * habit.gray * (1 - habit.gray) * hairs.streak.take(hair)
     color = np.where(is_white, np.maximum(WHITE_HAIR * setting.cast[:, None], lightness), color)
     # Pale hair scatters light into its own shade.
     contrast = 1 - 0.35 * np.where(is_white, 0.5 + 0.3 * habit.gray, lightness)
     buried = ramp(maps.read(DEPTH, cells), 0.1, 2.2)
     height = hairs.height.take(chosen).clip(-2, 2.2) - 0.62 * buried
-    tone = contrast * ((0.1 + 0.36 * buried) * height + 0.26 * hairs.pigment.take(hair))
+    tone = contrast * ((0.1 + 0.4 * buried) * height + 0.22 * hairs.pigment.take(hair) + 0.24 * hairs.streak.take(hair))
+    tone -= 0.3 * (1 - buried) * (1 - habit.bulk) * (1 - lightness) * ~is_white  # a lone hair has no others to light it
     tone += 0.12 * habit.bulk * (hairs.along.take(chosen) - 0.55)
     light = light * form_light(facing, habit, setting) * bounce(maps.read(INWARDNESS, cells), setting)
     # A beard's coarse hairs glint one by one, and the scalp's in a sheen.
@@ -65,7 +66,7 @@ def exposed(color: Floats, setting: Setting) -> Floats:
     knee = 0.72 * setting.white
     over = np.maximum(luma(color) - knee, 0)
     color = color * (1 - over * over / (over + setting.white - knee) / (over + knee))
-    return np.minimum(np.maximum(color, black + 0.25 * color), 1)
+    return np.minimum(np.maximum(color, black + 0.15 * color), 1)
 
 
 def luma(color: Floats) -> Floats:
