@@ -13,6 +13,7 @@ from . import (
     operators,
     painting,
     panels,
+    photo_tools,
     preferences,
     region_painter,
     relighting,
@@ -38,6 +39,7 @@ MODULES = (
     growing,
     datasets,
     painting,
+    photo_tools,
     relighting,
     live,
 )

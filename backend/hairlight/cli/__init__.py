@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..core import __version__
 from ..core.errors import HairlightError
-from . import dataset, paint, segment, train
+from . import classify, dataset, paint, recolor, segment, train
 from .style_options import add_style_options
 
 
@@ -89,6 +89,8 @@ def _parser() -> argparse.ArgumentParser:
     for name, module, summary in (
         ("paint", paint, "paint a beard or hair onto a photo"),
         ("segment", segment, "make masks of the hair or the beard in photos and videos"),
+        ("recolor", recolor, "give the hair or the beard in photos and videos another color"),
+        ("classify", classify, "name the hairstyle in photos, and mark the braids"),
         ("dataset", dataset, "render a labelled dataset of procedural beards"),
         ("train", train, "train a model on a folder of photos"),
     ):

@@ -13,6 +13,7 @@ from .frame import OVERVIEW_SIZE, STAGES, Pixels, StrandFrame, check_size
 from .growing_messages import GrowingReply, GrowingRequest
 from .look import Codes
 from .painting_messages import PaintingReply, PaintingRequest
+from .photo_messages import PhotoReply, PhotoRequest
 from .style import Style
 
 PROTOCOL = 1
@@ -95,8 +96,8 @@ class Failure:
     message: str
 
 
-Request = Hello | Encode | FindHair | Relight | Render | GrowingRequest | PaintingRequest
-Reply = Welcome | Encoded | HairFound | Relit | Picture | Failure | GrowingReply | PaintingReply
+Request = Hello | Encode | FindHair | Relight | Render | GrowingRequest | PaintingRequest | PhotoRequest
+Reply = Welcome | Encoded | HairFound | Relit | Picture | Failure | GrowingReply | PaintingReply | PhotoReply
 _KINDS = {kind.__name__: kind for kind in get_args(Request | Reply)}
 
 
@@ -173,7 +174,7 @@ def _load(kind: Any, value: Any, blobs: Sequence[Any]) -> Any:
         return tuple(_load(part, item, blobs) for part, item in zip(get_args(kind), value, strict=True))
     if kind is bytes:
         return bytes(blobs[value["frame"]])
-    if get_origin(kind) is np.ndarray:
+    if get_origin(kind) in (np.ndarray, NDArray):  # the latter is an alias of its own in newer numpy
         return _load_array(kind, _load(list[int], value["shape"], ()), blobs[value["frame"]])
     if kind is float and type(value) in (int, float) and abs(value) < 1e12:
         return float(value)
@@ -187,7 +188,7 @@ def _load_array(kind: Any, shape: list[int], blob: Any) -> NDArray[Any]:
     if min(shape, default=-1) < 0 or (kind == Pixels and shape[2:] != [4]):
         raise ValueError
     if kind != Mask:
-        return np.frombuffer(blob, get_args(get_args(kind)[1])[0]).reshape(shape)
+        return np.frombuffer(blob, (get_args(get_args(kind)[-1]) or get_args(kind))[0]).reshape(shape)
     if len(shape) != 2 or not min(shape):
         raise ValueError
     return np.frombuffer(blob, np.uint8).reshape(shape) > 0
