@@ -76,7 +76,7 @@ class Renderer:
             return stages.show_strands(drawing.planes)
         if frame.brightness is not None:
             codes = without_broad_light(codes)
-        generators, calibration = self._fold(codes), Calibration(frame, codes, self.device)
+        generators, calibration = self.fold(codes), Calibration(frame, codes, self.device)
         mask, extent = drawing.mask, calibration.extent_in(frame)
         guides = calibration.guides(drawing, extent)
 
@@ -114,7 +114,7 @@ class Renderer:
             finishing.soften_highlights(rgb)
         return rgb
 
-    def _fold(self, codes: Codes) -> _Stages:
+    def fold(self, codes: Codes) -> _Stages:
         key = np.r_[codes.structure, codes.lighting, codes.color, codes.tint].tobytes()
         generators = self._folded.pop(key, None)
         if generators is None:
