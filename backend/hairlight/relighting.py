@@ -13,24 +13,24 @@ from PIL import Image
 from scipy import ndimage
 
 from .core.errors import HairlightError
-from .core.frame import BRIGHTEST, MEAN_SHADING, OVERVIEW_SIZE, Pixels, StrandFrame
+from .core.frame import BRIGHTEST, MEAN_SHADING, OVERVIEW_SIZE, StrandFrame
 from .core.lights import KeyLight
-from .core.look import BLACK, LUMA, SWATCH_SIDE, SWATCH_SPREAD, Codes
+from .core.look import BLACK, SWATCH_SIDE, SWATCH_SPREAD, Codes
 from .core.protocol import Mask
 from .core.strands import Floats
 from .core.style import NO_DYE, RANGES, Style, tone_grays
 from .engine import Engine
 from .photos import Photo, open_photo
+from .recoloring.hair import WEIGHTS, Hair, Tile, luma, surrounding, to_bytes, to_picture
+from .recoloring.tones import kept_hues, rolled_off, without_glints
 from .renderer.calibration import MEAN_RANDOM
 from .renderer.finishing import SHOULDER
 from .renderer.guides import LIGHT_SIGMA
-from .segmenter.matting import OUTWARD, sharpen_matte, solve_matte, spread, unmix
-from .segmenter.pipeline import HairRegion, Rectangle
+from .segmenter.matting import OUTWARD, sharpen_matte, solve_matte
+from .segmenter.pipeline import HairRegion
 from .segmenter.swatch import spread_of
 
 DETAIL_SIGMA = 3.0  # pixels at the networks' scale: what is finer comes from the photo
-BAND_PIXELS = 1_000_000  # the full-size photo is changed in bands of rows, which bounds memory
-WEIGHTS = np.array(LUMA, np.float32)
 
 
 def relight(photo: Path, restyle: Callable[[Style], Style], device: str = "auto") -> Image.Image:
@@ -46,94 +46,56 @@ def relight_photo(
     found = engine.find_hair(photo, region)
     own = Style.of(engine.look_of(photo, found))
     style = replace(restyle(own), light="camera")
-    hair = _Hair.of(photo, found)
-    change = _Change.of(engine, hair, own, style)
-
-    picture = Image.fromarray(photo.rgb)
-    left, top, right, bottom = hair.box
-    rows = max(BAND_PIXELS // (right - left), 1)
-    for start in range(top, bottom, rows):
-        band = left, start, right, min(start + rows, bottom)
-        changed = change.apply(photo.rgb[start : band[3], left:right] / np.float32(255), hair, band)
-        picture.paste(Image.fromarray(_to_bytes(changed)), band)
-    if photo.alpha is not None:
-        picture.putalpha(Image.fromarray(photo.alpha))
-    return picture
+    hair = _hair_in(photo, found)
+    change, pixels = _Change.of(engine, hair, own, style), photo.rgb.copy()
+    for tile in hair.tiles():
+        tile.write(pixels, change.apply(tile.read(pixels), hair, tile))
+    return to_picture(pixels, photo)
 
 
-@dataclass(frozen=True, eq=False)
-class _Hair:
-    """The part of a photo that holds its hair, at the networks' scale or less."""
+def _hair_in(photo: Photo, region: HairRegion) -> Hair:
+    """At the networks' scale or less."""
+    image = Image.fromarray(photo.rgb)
+    mask = region.placed(image.size).point(lambda value: 255 * (value > 127))
+    bounds = np.reshape(mask.getbbox() or region.box, (2, 2))
+    scale = min(SWATCH_SPREAD / spread_of(mask), SWATCH_SIDE / np.ptp(bounds, axis=0).max())
+    box = left, top, right, bottom = surrounding(bounds, (OUTWARD + 6) / scale, image.size)
+    width, height = (max(round(side * scale), 1) for side in (right - left, bottom - top))
+    rgb = np.asarray(image.resize((width, height), Image.Resampling.BICUBIC, box), np.float32) / 255
+    matte = solve_matte(rgb, np.asarray(mask.resize((width, height), Image.Resampling.BILINEAR, box)) > 127)
+    matte = np.clip((matte - 0.04) / 0.88, 0, 1)
+    if matte.max() < 0.5:
+        raise HairlightError(f"The hair in {photo.name} is too thin to relight.")
+    return Hair.unmixed(box, rgb, matte, DETAIL_SIGMA)
 
-    box: Rectangle  # in the photo
-    rgb: Floats
-    matte: Floats
-    color: Floats  # of the hair alone, smooth
-    behind: Floats  # of what is behind it, smooth
-    log: Floats  # the log color of the hair alone, with its strands
-    is_reduced: bool
 
-    @classmethod
-    def of(cls, photo: Photo, region: HairRegion) -> "_Hair":
-        image = Image.fromarray(photo.rgb)
-        mask = region.placed(image.size).point(lambda value: 255 * (value > 127))
-        bounds = np.reshape(mask.getbbox() or region.box, (2, 2))
-        scale = min(SWATCH_SPREAD / spread_of(mask), SWATCH_SIDE / np.ptp(bounds, axis=0).max())
-        margin = (OUTWARD + 6) / scale
-        left, top, right, bottom = (
-            np.add(bounds, [[-margin], [margin]]).clip(0, image.size).astype(int).ravel().tolist()
-        )
-        box = left, top, right, bottom
-        width, height = (max(round(side * scale), 1) for side in (right - left, bottom - top))
-        rgb = np.asarray(image.resize((width, height), Image.Resampling.BICUBIC, box), np.float32) / 255
-        matte = solve_matte(rgb, np.asarray(mask.resize((width, height), Image.Resampling.BILINEAR, box)) > 127)
-        matte = np.clip((matte - 0.04) / 0.88, 0, 1)
-        if matte.max() < 0.5:
-            raise HairlightError(f"The hair in {photo.name} is too thin to relight.")
-        color, behind = spread(rgb, matte**6, DETAIL_SIGMA), spread(rgb, (1 - matte) ** 6, DETAIL_SIGMA)
-        log = np.log(unmix(rgb, matte[..., None], color, behind) + BLACK)
-        return cls(box, rgb, matte, color, behind, log, scale < 0.8)
+def _frame(hair: Hair, shading: Floats, agreement: float) -> StrandFrame:
+    """The photo's strands stand in for drawn ones. `shading` is a log gray with a mean of zero."""
+    gray = hair.log @ WEIGHTS
+    strands = MEAN_RANDOM * np.exp(gray - hair.smooth(gray, 2 * DETAIL_SIGMA))
+    stored = ((MEAN_SHADING**0.4545 + BLACK) * np.exp(shading / 2) - BLACK) / BRIGHTEST**0.4545
+    pixels = to_bytes(np.dstack([strands, stored, strands, hair.matte]))
+    height, width = gray.shape
+    side = max(height, width)
+    left, top = (width - side) // 2, (height - side) // 2
+    square = Image.fromarray(pixels).crop((left, top, left + side, top + side))
+    overview = np.asarray(square.resize((OVERVIEW_SIZE,) * 2, Image.Resampling.BOX))
+    return StrandFrame(pixels, (0, 0), overview, (left + side / 2, top + side / 2), side / OVERVIEW_SIZE, agreement)
 
-    def enlarged(self, small: Floats, band: Rectangle) -> Floats:
-        """The part of an (H, W, C) map of this hair that lies under some rows of the photo."""
-        height, width = small.shape[:2]
-        first, last = ((row - self.box[1]) * height / (self.box[3] - self.box[1]) for row in band[1::2])
-        size, rows = (band[2] - band[0], band[3] - band[1]), (0, first, width, min(last, height))
-        planes = (Image.fromarray(np.ascontiguousarray(plane, np.float32)) for plane in np.moveaxis(small, 2, 0))
-        return np.dstack([np.asarray(plane.resize(size, Image.Resampling.BILINEAR, rows)) for plane in planes])
 
-    def smooth(self, values: Floats, sigma: float = DETAIL_SIGMA) -> Floats:
-        return spread(values, self.matte**2, sigma)
-
-    def frame(self, shading: Floats, agreement: float) -> StrandFrame:
-        """The photo's strands stand in for drawn ones. `shading` is a log gray with a mean of zero."""
-        gray = self.log @ WEIGHTS
-        strands = MEAN_RANDOM * np.exp(gray - self.smooth(gray[..., None], 2 * DETAIL_SIGMA)[..., 0])
-        stored = ((MEAN_SHADING**0.4545 + BLACK) * np.exp(shading / 2) - BLACK) / BRIGHTEST**0.4545
-        pixels = _to_bytes(np.dstack([strands, stored, strands, self.matte]))
-        height, width = gray.shape
-        side = max(height, width)
-        left, top = (width - side) // 2, (height - side) // 2
-        square = Image.fromarray(pixels).crop((left, top, left + side, top + side))
-        overview = np.asarray(square.resize((OVERVIEW_SIZE,) * 2, Image.Resampling.BOX))
-        return StrandFrame(pixels, (0, 0), overview, (left + side / 2, top + side / 2), side / OVERVIEW_SIZE, agreement)
-
-    def lit_by(self, light: KeyLight) -> Floats:
-        """The log shading of a head-like dome inflated from the matte, less its mean."""
-        y, x = np.indices(self.matte.shape, np.float32)
-        x, y = (axis - np.average(axis, weights=self.matte) for axis in (x, y))
-        x, y = (axis / (2.2 * np.sqrt(np.average(axis**2, weights=self.matte)) + 1) for axis in (x, y))
-        swell = ndimage.gaussian_filter(self.matte, LIGHT_SIGMA / 2, mode="nearest")
-        down, across = (ndimage.sobel(swell, axis) * LIGHT_SIGMA / 16 for axis in (0, 1))
-        normals = np.dstack([x - across, down - y, np.sqrt(np.maximum(1 - x**2 - y**2, 0.1))])
-        normals /= np.linalg.norm(normals, axis=2, keepdims=True)
-        halfway = light.direction + np.array([0, 0, 1.001])
-        sheen = (normals @ halfway / np.linalg.norm(halfway)).clip(0) ** (24 - 16 * light.softness)
-        direct = ((normals @ light.direction + 0.3) / 1.3).clip(0) ** 2 + 0.5 * sheen
-        return self.centred(np.log(0.4 * light.fill + (1 - light.fill) * direct) / 2.2)
-
-    def centred(self, values: Floats) -> Floats:
-        return (values - np.average(values, weights=self.matte)).astype(np.float32)
+def _lit_by(hair: Hair, light: KeyLight) -> Floats:
+    """The log shading of a head-like dome inflated from the matte, less its mean."""
+    y, x = np.indices(hair.matte.shape, np.float32)
+    x, y = (axis - np.average(axis, weights=hair.matte) for axis in (x, y))
+    x, y = (axis / (2.2 * np.sqrt(np.average(axis**2, weights=hair.matte)) + 1) for axis in (x, y))
+    swell = ndimage.gaussian_filter(hair.matte, LIGHT_SIGMA / 2, mode="nearest")
+    down, across = (ndimage.sobel(swell, axis) * LIGHT_SIGMA / 16 for axis in (0, 1))
+    normals = np.dstack([x - across, down - y, np.sqrt(np.maximum(1 - x**2 - y**2, 0.1))])
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    halfway = light.direction + np.array([0, 0, 1.001])
+    sheen = (normals @ halfway / np.linalg.norm(halfway)).clip(0) ** (24 - 16 * light.softness)
+    direct = ((normals @ light.direction + 0.3) / 1.3).clip(0) ** 2 + 0.5 * sheen
+    return hair.centred(np.log(0.4 * light.fill + (1 - light.fill) * direct) / 2.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,47 +105,42 @@ class _Change:
     before: Floats  # rendered in its own look, and smoothed
     after: Floats  # and in the new one
     slopes: tuple[Floats, Floats]  # how each channel follows the gray of a strand, before and after
-    kept_hues: float  # the share that stays of the photo's own variations of hue
+    kept_hues: float
 
     @classmethod
-    def of(cls, engine: Engine, hair: _Hair, own: Style, style: Style) -> "_Change":
+    def of(cls, engine: Engine, hair: Hair, own: Style, style: Style) -> "_Change":
         old, new = own.codes(), _natural_codes(engine, style)
         light, unturned = (KeyLight.of(each, np.eye(3)) for each in (style, replace(style, turn=0, tilt=0)))
         gray = hair.centred(hair.log @ WEIGHTS)
-        broad = hair.smooth(gray[..., None], LIGHT_SIGMA)[..., 0]
+        broad = hair.smooth(gray, LIGHT_SIGMA)
         # The photo's own broad light gives way as far as the new one differs from it.
         replaced = 1 - light.agreement * np.exp(-np.abs(new.layout - old.layout).mean() / 0.03)
-        lit = hair.lit_by(light)
-        frames = hair.frame(gray, 1), hair.frame(gray + replaced * (lit - 0.8 * broad), light.agreement)
+        lit = _lit_by(hair, light)
+        frames = _frame(hair, gray, 1), _frame(hair, gray + replaced * (lit - 0.8 * broad), light.agreement)
         before, after = (
             hair.smooth(np.log(engine.renderer.render(frame, codes)[..., :3] / np.float32(255) + BLACK))
             for frame, codes in zip(frames, (old, new), strict=True)
         )
         # The renderer holds the light to the reference's contrast, so an even one would not be seen to turn.
-        after += 0.5 * (lit - hair.lit_by(unturned))[..., None]
+        after += 0.5 * (lit - _lit_by(hair, unturned))[..., None]
         # A wide, soft edge is mostly the hair's shadow on the skin, which would turn to haze if it paled in full.
         softness = ndimage.gaussian_filter(4 * hair.matte * (1 - hair.matte), DETAIL_SIGMA)
         after -= (0.6 * softness**2 * ((after - before) @ WEIGHTS).clip(0))[..., None]
-        kept_hues = float(np.exp(-np.abs(new.tint - old.tint).max() / 0.25))
-        return cls(before, after, (_slopes(old, old), _slopes(new, old)), kept_hues)
+        return cls(before, after, (_slopes(old, old), _slopes(new, old)), kept_hues(old.tint, new.tint))
 
-    def apply(self, rgb: Floats, hair: _Hair, band: Rectangle) -> Floats:
-        maps = hair.matte[..., None], hair.color, hair.behind, self.before, self.after
-        matte, color, behind, before, after = (hair.enlarged(small, band) for small in maps)
-        if hair.is_reduced:
-            matte = sharpen_matte(rgb, hair.enlarged(hair.rgb, band), matte, color, behind)
-        old = unmix(rgb, matte, color, behind)
+    def apply(self, rgb: Floats, hair: Hair, tile: Tile) -> Floats:
+        matte, before, after = map(tile.enlarged, (hair.matte, self.before, self.after))
+        if hair.cell > 1.25:
+            planes = rgb, tile.enlarged(hair.rgb), matte, tile.enlarged(hair.color), tile.enlarged(hair.behind)
+            matte = sharpen_matte(*(each.T for each in planes)).T
+        old = tile.unmixed(rgb, matte, hair)
         log = np.log(old + BLACK)
-        detail = (log - before) @ WEIGHTS  # what the photo has and the smooth render lacks
-        hues = log - before - self.slopes[0] * detail[..., None]
-        # A glint that is several times as bright as dark hair cannot be that on pale hair.
-        detail /= 1 + 0.8 * detail.clip(0) * ((after - before) @ WEIGHTS).clip(0)
-        log = after + self.slopes[1] * detail[..., None] + self.kept_hues * hues
-        new = np.exp(log) - BLACK
-        # What becomes brighter than it was rolls off toward white, instead of clipping.
-        knee = np.clip(old, SHOULDER, 0.999)
-        new = np.minimum(new, knee) + (1 - knee) * np.tanh(np.maximum(new - knee, 0) / (1 - knee))
-        return rgb + matte * (new.clip(0) - old)
+        detail = luma(log - before)  # what the photo has and the smooth render lacks
+        hues = log - before - np.multiply.outer(self.slopes[0], detail)
+        detail = without_glints(detail, luma(after - before))
+        new = np.exp(after + np.multiply.outer(self.slopes[1], detail) + self.kept_hues * hues) - BLACK
+        # Only what becomes brighter than it was rolls off.
+        return rgb + matte * (rolled_off(new, np.clip(old, SHOULDER, 0.999)) - old)
 
 
 def _natural_codes(engine: Engine, style: Style) -> Codes:
@@ -205,7 +162,3 @@ def _slopes(codes: Codes, own: Codes) -> Floats:
     grays, own_grays = tone_grays(codes.tones), tone_grays(own.tones)
     gain = np.clip((grays.std() + 0.01) / (own_grays.std() + 0.01), 0.3, 2)
     return (gain * (grays @ (codes.tones - codes.tint) + 1e-3) / (grays @ grays + 1e-3)).astype(np.float32)
-
-
-def _to_bytes(values: Floats) -> Pixels:
-    return (values * 255 + 0.5).clip(0, 255).astype(np.uint8)

@@ -10,6 +10,7 @@ from ..core import __version__
 from ..core.errors import HairlightError
 from ..core.growing_messages import GrowingRequest
 from ..core.painting_messages import PaintingRequest
+from ..core.photo_messages import PhotoRequest
 from ..core.process import return_freed_memory
 from ..core.protocol import (
     MAX_FRAME_BYTES,
@@ -82,4 +83,6 @@ def _answer(engine: Engine, request: Request | Reply) -> Reply:
         return growing_requests.answer(engine, request)
     if isinstance(request, PaintingRequest):
         return painting_requests.answer(engine, request)
+    if isinstance(request, PhotoRequest):
+        return photo_requests.answer(engine, request)
     return Failure(f"The backend does not take a {type(request).__name__} message.")

@@ -8,10 +8,14 @@ import numpy as np
 from PIL import Image
 
 from ..core.errors import HairlightError
+from ..core.photo_messages import PhotoFile, PhotoReply, PhotoRequest, PictureMade, Recognized, Recolor, Segment
 from ..core.protocol import FindHair, HairFound, Relight, Relit
 from ..core.style import Style
 from ..engine import PHOTO_SIDE, Engine
-from ..photos import open_photo
+from ..photos import Photo, open_photo
+from ..recognizer.overlay import draw_overlay
+from ..recoloring.finding import not_found, size_of_hair
+from ..recoloring.pipeline import Recolorer
 from ..relighting import relight_photo
 
 CANVAS_SIDE = 768
@@ -35,7 +39,30 @@ def relight(engine: Engine, request: Relight) -> Relit:
         )
         return replace(request.style, color=color, lighting=lighting, structure=structure)
 
+    return Relit(_png(relight_photo(engine, open_photo(request.photo, request.name), restyle, request.region)))
+
+
+def answer(engine: Engine, request: PhotoRequest) -> PhotoReply:
+    photo = _opened(request.photo)
+    match request:
+        case Segment(part=part):
+            matte = engine.segmenter.mattes(photo, thorough=True).of(part)
+            if not size_of_hair(matte):
+                raise not_found(part, photo.name)
+            return PictureMade(_png(Image.fromarray(matte)))
+        case Recolor(_, part, method, color, reference):
+            recolorer = Recolorer(engine, color, _opened(reference, PHOTO_SIDE) if reference else None, part, method)
+            return PictureMade(_png(recolorer.photo(photo)))
+    found = engine.recognizer.recognize(photo, engine.segmenter.mattes(photo).hair)
+    scores = sorted(found.scores.items(), key=lambda item: (item[0] != found.style, -item[1]))
+    return Recognized(scores, _png(Image.fromarray(draw_overlay(photo, found))) if request.marks_braids else None)
+
+
+def _opened(file: PhotoFile, longest: int | None = None) -> Photo:
+    return open_photo(file.data, file.name, longest)
+
+
+def _png(picture: Image.Image) -> bytes:
     output = BytesIO()
-    picture = relight_photo(engine, open_photo(request.photo, request.name), restyle, request.region)
     picture.save(output, "PNG", compress_level=1)
-    return Relit(output.getvalue())
+    return output.getvalue()

@@ -1,0 +1,1 @@
+"""Hair in photos and videos, in another color. See docs/photos.md."""

@@ -1,0 +1,79 @@
+"""Recolors photos and videos. See docs/photos.md."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from PIL import Image
+
+from ..core.errors import HairlightError
+from ..core.look import Codes
+from ..core.photo_messages import METHODS, PARTS, check_choice
+from ..core.sketch import Color
+from ..engine import Engine
+from ..photos import Photo, open_photo
+from ..segmenter.looking import Bytes
+from ..segmenter.mattes import Mattes
+from .dyeing import plan_dyeing
+from .finding import hair_under, not_found
+from .hair import to_picture
+from .memory import Memory
+from .shades import Reference, shade_of_color, shade_of_reference
+
+
+class Recolorer:
+    """Gives the hair, the beard or both either a mean color or the color of a reference's hair."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        color: Color | str | None = None,
+        reference: Reference | None = None,
+        part: str = "hair",
+        method: str = METHODS[0],
+    ) -> None:
+        check_choice("part", part, PARTS)
+        check_choice("method", method, METHODS)
+        self.engine, self.part, self.renderer = engine, part, engine.renderer if method == "network" else None
+        parts = Mattes._fields if part == "both" else (part,)
+        self.shades: dict[str, Codes]
+        if color is not None and reference is None:
+            self.shades = dict.fromkeys(parts, shade_of_color(engine, color))
+        elif reference is not None and color is None:
+            self.shades = {name: shade_of_reference(engine, reference, name) for name in parts}
+        else:
+            raise HairlightError("Recoloring takes either a color or a reference.")
+
+    def photo(self, photo: Photo | Path | str, mattes: Mattes | None = None) -> Image.Image:
+        """Upright and in sRGB, with the photo's size and alpha. `mattes` replace the segmenter's."""
+        photo = photo if isinstance(photo, Photo) else open_photo(Path(photo))
+        if mattes and any(matte.shape != photo.rgb.shape[:2] or matte.dtype != photo.rgb.dtype for matte in mattes):
+            raise HairlightError(f"The mattes of {photo.name} must be 8-bit gray, and of its size.")
+        mattes = mattes or self.engine.segmenter.mattes(photo, thorough=True)
+        if (pixels := self._recolored(photo, mattes, defaultdict(Memory), is_still=True)) is None:
+            raise not_found(self.part, photo.name)
+        return to_picture(pixels, photo)
+
+    def frames(self, frames: Iterable[Photo]) -> Iterator[Bytes]:
+        """The RGB of each, steadied. One without hair stays as it is; if all are without, the end is an error."""
+        memories, is_found, name = defaultdict[str, Memory](Memory), False, "the video"
+        for frame, mattes in self.engine.segmenter.follow(frames):
+            pixels, name = self._recolored(frame, mattes, memories, is_still=False), frame.name
+            is_found |= pixels is not None
+            yield frame.rgb if pixels is None else pixels
+        if not is_found:
+            raise not_found(self.part, name)
+
+    def video(self, video: Path | str, output: Path | str) -> int:
+        """Keeps the times and the sound. Returns the number of frames."""
+        from ..videos import transform_video  # FFmpeg is slow to load
+
+        return transform_video(Path(video), Path(output), self.frames)
+
+    def _recolored(self, photo: Photo, mattes: Mattes, memories: dict[str, Memory], is_still: bool) -> Bytes | None:
+        pixels, is_found = photo.rgb.copy(), False
+        for part, shade in self.shades.items():
+            if hair := hair_under(matte := mattes.of(part), pixels, memories[part]):
+                plan_dyeing(hair, pixels, shade, self.renderer, memories[part], is_still).apply(pixels, matte)
+                is_found = True
+        return pixels if is_found else None
