@@ -12,6 +12,7 @@ from .results import Asking, add_result, draw_button, draw_problem, file_of, ori
 
 # The others have one name as a photo's style and as a groom's.
 GROOMS = {"kinky": "coily", "braids": "braided"}
+PHOTO_FILTER = OpenPhoto.__annotations__["filter_glob"]
 
 
 class RecognizeStyle(Asking, bpy.types.Operator):
@@ -75,7 +76,7 @@ class GroomFromFile(Grooming, bpy.types.Operator, ImportHelper):
 
     bl_idname, bl_label = "hairlight.groom_from_file", "Groom from Photo"
 
-    filter_glob: OpenPhoto.__annotations__["filter_glob"]
+    filter_glob: PHOTO_FILTER
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

@@ -22,7 +22,7 @@ from .strands import Comb
 from .tones import kept_hues, rolled_off, without_glints
 
 MOST_AMPLIFIED = 3.0  # times that a difference between neighboring pixels may grow
-STRAND_CONTRAST = 0.33  # of the contrast of the shade's tones
+STRAND_CONTRAST = 0.3  # of the contrast of the shade's tones
 LEAST_STRANDS = 0.07  # the contrast, in log gray, up to which strands are drawn into bleached hair
 ROOTS = 0.7  # how much darker bleached hair is beside the skin, in log gray
 
@@ -76,7 +76,7 @@ def plan_dyeing(
     if renderer:
         hues += painted(renderer, shade, toned, hair.matte) - _color_map(shade.tones, toned).transpose(1, 2, 0)
     hues = np.exp(hair.centred(hair.smooth(hues - (hues @ WEIGHTS)[..., None], 2 * hair.sigma)))
-    table = _table(shade.tones, bleach, toned, _planes(hues), hair.matte**4, memory)
+    table = _table(shade.tones, toned, _planes(hues), hair.matte**4, memory)
 
     dyeing = Dyeing(hair, edges.line, shading, hues, table, bleach, Comb.of(hair, pixels) if bleach else None)
     if dyeing.comb and is_still:
@@ -91,24 +91,27 @@ def _shading(
     """The maps that `_toned` takes, and the contrast of the strands that they give."""
     before, wanted = hair.smooth(gray), tone_grays(shade.tones)
     # Some of the broad shading belongs to the old color: dark roots, bleached ends, another person's hair.
-    broad = 0.25 * min(abs(paling), 1) * hair.centred(hair.smooth(gray, 12 * hair.sigma))
+    broad = 0.3 * min(abs(paling), 1.5) * hair.centred(hair.smooth(gray, 12 * hair.sigma))
     solid = (gray - broad)[hair.matte >= 0.8 * hair.matte.max()]
     own = memory.steadied("tones", np.quantile(solid, (np.arange(3 * TONES) + 0.5) / (3 * TONES)))
     ratio = float((wanted.std() + 0.01) / (own.std() + 0.01))
     matched = ToneCurve(own, shade.tones, torch.device("cpu"))(torch.from_numpy(before - broad)).numpy()
     # Paled hair with more contrast than the photo gave it looks like oil paint.
-    most = 1.7 - 0.7 * min(2 * bleach, 1)
+    most = 1.7 - 0.55 * min(2 * bleach, 1)
     after = (0.6 * matched + 0.4 * ratio * (before - broad - own.mean())) * min(most / ratio, 1)
 
     # Sheen is white, so it stands out less from pale hair; and at the rim, what is bright is mostly the background.
     rim = bleach * (4 * blurred(1 - hair.matte, hair.sigma)).clip(0, 1)
-    after -= 0.3 * bleach * after.clip(0) + 0.45 * rim * (after + 0.1).clip(0)
+    after -= 0.25 * bleach * _paleness(shade.tones) * after.clip(0) + 0.6 * rim * (after + 0.25).clip(0)
     after -= ROOTS * bleach * skin * (after + 1.2).clip(0, 1)
 
     contrast = np.sqrt(hair.smooth(np.square(gray - before), 2.5 * hair.sigma))
-    gain = (STRAND_CONTRAST * (1 - 0.4 * min(paling, 0)) * float(wanted.std()) / (contrast + 0.01)) ** 0.5 * ratio**0.5
-    gain = np.minimum(gain, MOST_AMPLIFIED * np.exp(before - after - shade.tint @ WEIGHTS)).clip(0, most**1.7)
-    return np.dstack([before, after, gain, paling * (0.6 + 2.5 * rim)]).astype(np.float32), gain * contrast
+    darkening = float(np.clip(-paling, 0, 1.5))  # dark hair shows its strands by their glints, which pale hair lacks
+    gain = np.sqrt(ratio * STRAND_CONTRAST * (1 + darkening) * float(wanted.std()) / (contrast + 0.01))
+    gain = np.minimum(gain, MOST_AMPLIFIED * np.exp(before - after - shade.tint @ WEIGHTS)).clip(
+        0, most + 2 * darkening
+    )
+    return np.dstack([before, after, gain, paling * (0.8 + 2.5 * rim)]).astype(np.float32), gain * contrast
 
 
 def _toned(gray: Floats, shading: Floats) -> Floats:
@@ -122,16 +125,21 @@ def _color_map(tones: Floats, gray: Floats) -> Floats:
     return np.array([gray + np.interp(gray, grays, channel - grays) for channel in tones.T], np.float32)
 
 
-def _table(tones: Floats, bleach: float, gray: Floats, hues: Floats, weight: Floats, memory: Memory) -> Floats:
+def _table(tones: Floats, gray: Floats, hues: Floats, weight: Floats, memory: Memory) -> Floats:
     """The color map, shifted until the hair's mean color is that of the tones."""
     knee, top = tone_grays(tones)[[-3, -1]]
-    room = max(top - knee, 0.02) * (3 - 1.4 * bleach)
+    room = max(top - knee, 0.02) * (3 - 1.2 * _paleness(tones))
     log = _color_map(tones, np.minimum(GRAYS, knee) + room * np.tanh((GRAYS - knee).clip(0) / room))
     shift = np.zeros((3, 1), np.float32)
     for _ in range(5):
         mean = np.tensordot(_looked_up(rolled_off(np.exp(log + shift) - BLACK), gray) * hues, weight / weight.sum())
         shift += np.log(np.exp(tones).mean(axis=0) / (mean + BLACK))[:, None]
     return rolled_off(np.exp(log + memory.steadied("shift", shift)) - BLACK)
+
+
+def _paleness(tones: Floats) -> float:
+    """0 for copper and all that is darker, and 1 for blond."""
+    return float(np.clip((np.exp(tones).mean(axis=0) @ WEIGHTS - 0.42) / 0.2, 0, 1))
 
 
 def _looked_up(table: Floats, gray: Floats) -> Floats:

@@ -33,9 +33,9 @@ class Edges:
         # Away from the edge, brightness may as well be a highlight, and only a difference of hue counts.
         sheen = color + 0.25
         along = sheen * _dot(apart, sheen) / _dot(sheen, sheen)
-        telling = apart - (1 - near) ** 2 * (1 - 0.08 * within) * along
+        telling = apart - (1 - near) ** 2 * along
         trust = bleach * within * (10 * brighter).clip(0, 1) * (1 + SHADOW * skin[..., None])
-        slope = telling * trust / (_dot(telling, apart) + 0.01)
+        slope = telling * trust / (_dot(telling, apart) + 0.02)
         # What a faint matte misses of a flyaway would stay as a dark fringe. On skin it is more likely a shadow.
         gain = 1 + 2 * bleach * (4 * brighter - 0.6).clip(0, 1) * (1 - 3 * skin[..., None]).clip(0)
         return cls(skin, np.dstack([slope, -_dot(slope, color) - 0.06, gain]).astype(np.float32))
