@@ -105,8 +105,10 @@ def read_mask(file: MaskFile | None, photo: Photo) -> NDArray[np.uint8]:
     mask = opened.rgb.max(axis=2) if opened.alpha is None else opened.alpha
     if abs(mask.shape[1] / mask.shape[0] * height / width - 1) > 0.03:
         raise HairlightError(f"Cannot use {file.path}: it has not the shape of its photo.")
-    if file.number is not None or mask.max() == 1:  # many tools save masks as 0 and 1
-        mask = (mask == (file.number or 1)) * np.uint8(255)
+    if file.number is not None:  # with the scalp that shows between the strands
+        mask = cv2.morphologyEx((mask == file.number) * np.uint8(255), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    elif mask.max() == 1:  # many tools save masks as 0 and 1
+        mask = mask * np.uint8(255)
     return np.asarray(cv2.resize(mask, (width, height), interpolation=cv2.INTER_AREA))
 
 

@@ -30,6 +30,8 @@ class Entry:
 def read_folder(folder: Path) -> Iterator[Entry]:
     if not folder.is_dir():
         raise HairlightError(f"The data folder {folder} does not exist.")
+    if (folder / "metadata.jsonl").exists() and (folder / "train").is_dir():
+        folder /= "train"  # the generator's other splits are for scoring
     places, weight = _statement(folder)
     masks = {name: {_key(file, place.path): file for file in photos_in(place.path)} for name, place in places.items()}
     images = folder / "images" if (folder / "images").is_dir() else folder

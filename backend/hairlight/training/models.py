@@ -1,3 +1,6 @@
 """The models that can be trained. Their recipes are only named, since the command line lists them."""
 
-RECIPES = {"segmenter": "hairlight.segmenter.training:SegmenterRecipe"}
+RECIPES = {
+    "segmenter": "hairlight.segmenter.training:SegmenterRecipe",
+    "recognizer": "hairlight.recognizer.training:RecognizerRecipe",
+}
