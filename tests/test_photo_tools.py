@@ -30,7 +30,7 @@ def editor(addon, photo, tmp_path):
 
 
 def pixels(image):
-    return np.reshape(image.pixels[:], (*image.size[::-1], 4))[..., :3] * 255
+    return np.reshape(image.pixels[:], (image.size[1], image.size[0], 4))[..., :3] * 255
 
 
 def test_masks_and_colors_are_new_images(editor, addon):

@@ -80,7 +80,7 @@ def plan_dyeing(
 
     dyeing = Dyeing(hair, edges.line, shading, hues, table, bleach, Comb.of(hair, pixels) if bleach else None)
     if dyeing.comb and is_still:
-        lack = bleach * np.sqrt((LEAST_STRANDS**2 - (1.2 * contrast) ** 2).clip(0))
+        lack = bleach * np.sqrt((LEAST_STRANDS**2 - (1.7 * contrast) ** 2).clip(0))
         return replace(dyeing, strands=(dyeing.comb.drawn_strands(), lack))
     return dyeing
 
@@ -102,7 +102,10 @@ def _shading(
 
     # Sheen is white, so it stands out less from pale hair; and at the rim, what is bright is mostly the background.
     rim = bleach * (4 * blurred(1 - hair.matte, hair.sigma)).clip(0, 1)
-    after -= 0.25 * bleach * _paleness(shade.tones) * after.clip(0) + 0.6 * rim * (after + 0.25).clip(0)
+    paleness = np.clip((np.exp(shade.tint) @ WEIGHTS - 0.4) / 0.2, 0, 1)  # 0 for copper, and 1 for blond
+    fringe = (2 * blurred(skin, 4 * hair.sigma)).clip(0, 1)  # where it is mostly the forehead
+    after -= bleach * (0.25 * paleness + 0.4 * fringe) * after.clip(0)
+    after -= 0.6 * rim * (after + 0.25).clip(0)
     after -= ROOTS * bleach * skin * (after + 1.2).clip(0, 1)
 
     contrast = np.sqrt(hair.smooth(np.square(gray - before), 2.5 * hair.sigma))
@@ -128,18 +131,14 @@ def _color_map(tones: Floats, gray: Floats) -> Floats:
 def _table(tones: Floats, gray: Floats, hues: Floats, weight: Floats, memory: Memory) -> Floats:
     """The color map, shifted until the hair's mean color is that of the tones."""
     knee, top = tone_grays(tones)[[-3, -1]]
-    room = max(top - knee, 0.02) * (3 - 1.2 * _paleness(tones))
+    # Highlights flatten before one channel is full, or they would change their hue.
+    room = max(min(3 * (top - knee), np.log(1 + BLACK) - tones[-3].max()), 0.05)
     log = _color_map(tones, np.minimum(GRAYS, knee) + room * np.tanh((GRAYS - knee).clip(0) / room))
     shift = np.zeros((3, 1), np.float32)
     for _ in range(5):
         mean = np.tensordot(_looked_up(rolled_off(np.exp(log + shift) - BLACK), gray) * hues, weight / weight.sum())
         shift += np.log(np.exp(tones).mean(axis=0) / (mean + BLACK))[:, None]
     return rolled_off(np.exp(log + memory.steadied("shift", shift)) - BLACK)
-
-
-def _paleness(tones: Floats) -> float:
-    """0 for copper and all that is darker, and 1 for blond."""
-    return float(np.clip((np.exp(tones).mean(axis=0) @ WEIGHTS - 0.42) / 0.2, 0, 1))
 
 
 def _looked_up(table: Floats, gray: Floats) -> Floats:

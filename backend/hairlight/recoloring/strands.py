@@ -56,9 +56,10 @@ def _along(picture: Floats, flow: Floats, gap: float, steps: int, margin: int = 
     """The mean of samples to each side of a pixel. The picture has a margin that the planes of `flow` lack."""
     angle = 0.5 * np.arctan2(flow[1], flow[0])
     dx, dy = gap * np.cos(angle), gap * np.sin(angle)
+    height, width = angle.shape
     y, x = np.indices(angle.shape, np.float32, sparse=True)
-    total = np.zeros_like(angle)
-    for step in range(-steps, steps + 1):
+    total = picture[margin : margin + height, margin : margin + width].copy()
+    for step in (*range(-steps, 0), *range(1, steps + 1)):
         places = x + margin + step * dx, y + margin + step * dy
-        total += cv2.remap(picture, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        total += cv2.remap(picture, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return total / (2 * steps + 1)
