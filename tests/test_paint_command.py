@@ -160,3 +160,9 @@ def test_a_mistake_gets_one_sentence_and_writes_nothing(options, cause, capsys):
     assert main(["paint", "写真 1.png", "-o", "out.png", *words]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line and before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_a_black_and_white_photo_stays_so(face):
+    face.convert("L").save("gray.png")
+    result = paint("--style", "goatee", "--gray", "0.3", photo="gray.png")
+    assert (result[..., 0] != np.asarray(face.convert("L"))).sum() > 200 and np.ptp(result, axis=2).max() <= 6

@@ -21,7 +21,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.png", help="PNG, WebP, TIFF or JPEG")
     where = parser.add_argument_group("where the hair grows (give one)").add_mutually_exclusive_group(required=True)
     where.add_argument("--mask", type=Path, metavar="MASK.png", help="white where there is hair; gray thins it")
-    where.add_argument("--style", metavar="NAME", help="a beard fitted to the face; an unknown name lists them all")
+    where.add_argument("--style", metavar="NAME", help="a beard fitted to the face: stubble, goatee, full, long, ...")
     where.add_argument("--sketch", type=Path, metavar="FILE", help="as saved here or in Blender")
     color = parser.add_argument_group("its color (default: the person's own)").add_mutually_exclusive_group()
     color.add_argument("--color", metavar="#RRGGBB", help="in quotes")

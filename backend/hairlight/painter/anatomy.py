@@ -11,7 +11,8 @@ def onset(x: Floats, y: Floats, habit: Habit) -> Floats:
     """Over how many millimeters hair sets in, on the side where it is rooted."""
     if habit.is_scalp:
         return np.full_like(x, 7)
-    return 20.0 - 14.0 * np.maximum(_blob(x, y + 0.08, 0.24, 0.1), _blob(x, y - 0.12, 0.09, 0.1))
+    around_lips = np.maximum(_blob(x, y + 0.08, 0.24, 0.1), _blob(x, y - 0.12, 0.09, 0.1))
+    return around_lips * np.float32(-14) + np.float32(20)
 
 
 def fullest(x: Floats, y: Floats, border: Floats, habit: Habit) -> Floats:

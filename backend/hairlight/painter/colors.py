@@ -26,31 +26,40 @@ LEAST_BEARD = 0.4  # of the jaw
 
 def reference_color(photo: Photo, face: Face | None, kind: str, device: torch.device) -> Color:
     """Of the beard, if one is wanted and the photo has one, or else of the scalp's hair."""
-    beard = _beard_color(photo, face.anchor) if face and kind == "beard" else None
+    beard = _beard_color(photo, Setting.of(photo.rgb, face.anchor)) if face and kind == "beard" else None
     return _as_color(_scalp_color(photo, device) if beard is None else beard)
 
 
 def own_color(photo: Photo, face: Face | None, kind: str, device: torch.device) -> Color:
-    """What would grow on this person: a beard lies between the scalp's hair and the brows."""
+    """What would grow on this person."""
     if face is None:
         return BROWN
-    if kind == "beard" and (beard := _beard_color(photo, face.anchor)) is not None:
-        return _as_color(beard)
-    around = np.stack(np.meshgrid(*[np.linspace(-0.02, 0.02, 9) * face.width] * 2), -1).reshape(-1, 1, 2)
-    pixels = _pixels(photo, face.brows + around)
-    darkest = _mean_between(pixels, 0.01, 0.08)
-    # Skin shows between the hairs, and makes them seem lighter and redder than they are.
-    brows = _paler(darkest * min(darkest @ WEIGHTS / (_mean_between(pixels, 0.6, 0.9) @ WEIGHTS + 1e-3), 1) ** 0.3, 0.5)
+    setting = Setting.of(photo.rgb, face.anchor)
+    beard = _beard_color(photo, setting) if kind == "beard" else None
+    return _as_color(setting.tinted(_likely_color(photo, face, kind, device) if beard is None else beard))
+
+
+def _likely_color(photo: Photo, face: Face, kind: str, device: torch.device) -> Floats:
+    """A beard lies between the scalp's hair and the brows."""
+    brows = _brow_color(photo, face)
     try:
         scalp = _scalp_color(photo, device, face.anchor)
     except HairlightError:
-        return _as_color(brows)
+        return brows
     if np.ptp(scalp) < GRAY * scalp.max() or scalp[2] > scalp[0]:
         lightness = scalp @ WEIGHTS
         if lightness > SHEEN:
-            return _as_color(lightness * OFF_WHITE)
+            return lightness * OFF_WHITE
         scalp = min(lightness, 1.3 * brows @ WEIGHTS) * OFF_WHITE**3
-    return _as_color(scalp if kind == "scalp" else scalp**0.65 * brows**0.35)
+    return scalp if kind == "scalp" else scalp**0.65 * brows**0.35
+
+
+def _brow_color(photo: Photo, face: Face) -> Floats:
+    """Skin shows between the hairs, and makes them seem lighter and redder than they are."""
+    around = np.stack(np.meshgrid(*[np.linspace(-0.02, 0.02, 9) * face.width] * 2), -1).reshape(-1, 1, 2)
+    pixels = _pixels(photo, face.brows + around)
+    darkest, skin = _mean_between(pixels, 0.01, 0.08), _mean_between(pixels, 0.6, 0.9)
+    return (darkest + darkest @ WEIGHTS) / 2 * (darkest @ WEIGHTS / (skin @ WEIGHTS + 1e-3)) ** 0.3
 
 
 def dyed(strokes: Strokes, color: Color, shading: float) -> Strokes:
@@ -62,11 +71,12 @@ def dyed(strokes: Strokes, color: Color, shading: float) -> Strokes:
     return replace(strokes, colors=np.column_stack([rgb.clip(0, 1), strokes.colors[:, 3]]))
 
 
-def _beard_color(photo: Photo, anchor: Anchor) -> Floats | None:
+def _beard_color(photo: Photo, setting: Setting) -> Floats | None:
+    anchor = setting.anchor
     x, y = np.meshgrid(np.linspace(-0.3, 0.3, 90), np.linspace(0.17, 0.32, 24))
     turned = (x + 1j * (y - 1.6 * x * x)) * np.exp(1j * anchor.roll) * anchor.width
     points = np.stack([turned.real + anchor.x, turned.imag + anchor.y], -1).reshape(-1, 2)
-    is_hair = Setting.of(photo.rgb, anchor).at(points)[:, -1] > 0.7
+    is_hair = setting.at(points)[:, -1] > 0.7
     return _mean_between(_pixels(photo, points[is_hair]), 0.1, 0.7) if is_hair.mean() > LEAST_BEARD else None
 
 
@@ -97,10 +107,6 @@ def _mean_between(pixels: NDArray[np.uint8], darkest: float, lightest: float) ->
     """Of the pixels between two ranks."""
     ranked = pixels[np.argsort(pixels @ WEIGHTS, kind="stable")]
     return ranked[int(darkest * len(ranked)) : int(lightest * len(ranked)) + 1].mean(0) / 255
-
-
-def _paler(color: Floats, share: float) -> Floats:
-    return color + share * (color @ WEIGHTS - color)
 
 
 def _as_color(values: Floats) -> Color:

@@ -20,7 +20,7 @@ DOTS_AT_ONCE = 200_000  # what the processor's cache holds
 CONTACT_MILLIMETERS = 0.7
 # Times the skin's color: light that spreads under the skin warms the shadows of hairs.
 CONTACT_TINT = np.array([0.36, 0.16, 0.1], np.float32)
-ROOT_COLOR = 0.02, 0.04, 0.055
+ROOT_COLOR = np.array([0.02, 0.04, 0.055], np.float32)
 
 
 def draw(maps: Maps, habit: Habit, setting: Setting, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
@@ -109,7 +109,7 @@ def _underlay(maps: Maps, habit: Habit, setting: Setting, box: Box, cover: Float
     pixel = habit.zoom * habit.shrink
     cells = grown(coarser(scaled(box, pixel), habit.cell), 1)
     values = np.ascontiguousarray(np.moveaxis(cut(maps.values, maps.box, cells), 2, 0))
-    color = values[COLOR] + habit.gray * (WHITE_HAIR[..., None] - values[COLOR])
+    color = values[COLOR] + habit.gray * (setting.tinted(WHITE_HAIR)[:, None, None] - values[COLOR])
     lightness, depth = luma(color), values[DEPTH]
     light = values[LIGHT] * form_light(values[FACING], habit, setting) * bounce(0.3 * values[INWARDNESS], setting)
     planes = [
@@ -125,6 +125,6 @@ def _underlay(maps: Maps, habit: Habit, setting: Setting, box: Box, cover: Float
     contact = cover * (0.22 + 0.4 * habit.bulk) * (1 - coat)
     roots = roots * (1 - coat - contact)
     cast = cast * (1 - coat - contact - roots)
-    tints = zip(deep, CONTACT_TINT * setting.skin, ROOT_COLOR, strict=True)
+    tints = zip(deep, setting.tinted(CONTACT_TINT * setting.skin), setting.tinted(ROOT_COLOR), strict=True)
     rgb = [hair * coat + warm * contact + gray * roots for hair, warm, gray in tints]
     return cv2.merge([plane * allowed for plane in (*rgb, coat + contact + roots + cast)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..core.sketch import Sketch
 
-NETWORK_FACE = 260  # pixels across a face at most, as the networks see it
+NETWORK_FACE = 170  # pixels across a face at most, as the networks see it
 SHARPEST_FACE = 1800  # a wider face is drawn at a half or a quarter of its size
 SOFT = 2.0  # pixels of blur
 HAIR_MILLIMETERS = 0.15
@@ -80,7 +80,12 @@ class Habit:
     def segments(self) -> int:
         """Corners show on curls sooner, and sooner still in a large face."""
         longest = 2.8 - 2.0 * self.curl
-        return 2 * max(round(self.length / 2 / (min(longest, self.wavelength / 14) if self.shrink > 2 else longest)), 1)
+        return 2 * max(
+            round(
+                self.length / 2 / (min(longest, self.wavelength / 14) if self.millimeter / self.zoom > 4 else longest)
+            ),
+            1,
+        )
 
     @property
     def wavelength(self) -> float:

@@ -68,7 +68,7 @@ def grow_hairs(locks: Locks, maps: Maps, habit: Habit) -> Hairs:
     height += cling * (0.6 * locks.lift[lock] + 0.9 - 2 * np.abs(across - 0.5)) + (0.6 - 0.3 * cling) * bell(lift)
     height += 1.2 * wild + habit.bulk * ((0.35 + 0.01 * habit.length) * locks.tuft_lift[lock] - 0.6)
     tilt = locks.tilt[1:, lock] + sine[1:] * (0.2 - 0.12 * cling + 0.4 * wild + 0.3 * habit.curl) + 0.5 * (0.5 - middle)
-    streak: Floats = 0.45 * cling * locks.tone[lock] + 0.6 * locks.tuft_tone[lock]
+    streak = np.asarray(0.45 * cling * locks.tone[lock] + 0.6 * locks.tuft_tone[lock], np.float32)
     return Hairs(x, y, shown, cells, along, height, tilt, bell(tone), streak, draws[10:])
 
 

@@ -52,7 +52,7 @@ def grow_locks(maps: Maps, habit: Habit, window: Box) -> Locks | None:
     )
     size, turn, phase, pace, lift, tone, tightness = uniform(scrambled(keys, 1), 7)
     inwardness = maps.read(INWARDNESS, cells_at(maps, habit, *middles))
-    shortened = 1 - SHORTENING * habit.bulk * (1 - inwardness)
+    shortened = np.asarray(1 - SHORTENING * habit.bulk * (1 - inwardness), np.float32)
     length = habit.length * (0.75 + 0.45 * size) * shortened
     line, heading = _trace(maps, habit, middles, length)
     t = fractions(habit)

@@ -17,14 +17,14 @@ from .chance import bell, lattice_keys, uniform
 from .networks import Painter
 from .windows import coarser, grown, overlap, part, ramp, sides
 
-TILE, STRIDE = 64, 56
+TILE, STRIDE = 32, 28
 MARGIN = (TILE - STRIDE) // 2
-BATCH = 6  # always filled: another shape may round differently
+BATCH = 12  # always filled: another shape may round differently
 # Of the networks' detail, and of the draft's own. The networks draw softer than a photo, so most of the draft's stays.
 SHARE, GIVEN_UP = 0.6, 0.28
 LEAST_HAIR = 0.1  # of a tile that is worth refining
 LARGEST = 0.2  # of a change, in log units
-_FADE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 1, 2 * MARGIN - 1).astype(np.float32)
+_FADE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 0.5, 2 * MARGIN - 0.5).astype(np.float32)
 
 
 class Refinement:

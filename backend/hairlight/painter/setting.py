@@ -67,6 +67,10 @@ class Setting:
             *_optics(rgb, anchor),
         )
 
+    def tinted(self, color: Floats) -> Floats:
+        """A color that the painter chooses itself is gray in a black-and-white photo."""
+        return color if np.ptp(self.skin) > 0.01 else np.full(3, color @ WEIGHTS, np.float32)
+
     def at(self, points: Floats) -> Floats:
         return sample(self.grid, (points - _corner(self.anchor)) / np.float32(SPAN * self.anchor.width / SIDE))
 

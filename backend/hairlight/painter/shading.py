@@ -10,7 +10,7 @@ from .maps import COLOR, DEPTH, FACING, INWARDNESS, LIGHT, Maps
 from .setting import WEIGHTS, Setting
 from .windows import ramp
 
-WHITE_HAIR = np.array([0.77, 0.755, 0.735], np.float32)[:, None]
+WHITE_HAIR = np.array([0.77, 0.755, 0.735], np.float32)
 
 
 def segment_colors(
@@ -23,7 +23,7 @@ def segment_colors(
     lightness = luma(color)
     color = np.maximum(color + (lightness - color) * (0.6 * (17 * gloss % 1) - 0.33), 0)  # no two hairs are alike
     is_white = graying < habit.gray + 1.1 * habit.gray * (1 - habit.gray) * hairs.streak.take(hair)
-    color = np.where(is_white, np.maximum(WHITE_HAIR * setting.cast[:, None], lightness), color)
+    color = np.where(is_white, np.maximum(setting.tinted(WHITE_HAIR * setting.cast)[:, None], lightness), color)
     # Pale hair scatters light into its own shade.
     contrast = 1 - 0.35 * np.where(is_white, 0.5 + 0.3 * habit.gray, lightness)
     buried = ramp(maps.read(DEPTH, cells), 0.1, 2.2)
