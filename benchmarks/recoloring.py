@@ -78,7 +78,7 @@ def flicker(photo: Photo) -> dict[str, dict[str, float]]:
 
     def change(frames: Iterable[np.ndarray]) -> dict[str, float]:
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        still = [cv2.warpAffine(np.float32(f), m, size, flags=flags) for f, m in zip(frames, motions, strict=True)]
+        still = [cv2.warpAffine(f.astype("f"), m, size, flags=flags) for f, m in zip(frames, motions, strict=True)]
         steps = np.diff(still, axis=0)
         return {
             "pixels": np.abs(steps[:, hair]).mean(),

@@ -92,6 +92,19 @@ def test_hair_and_beard_are_recolored_separately_and_alpha_is_kept(engine):
             assert result[matte == 255, :3].mean(axis=0) == pytest.approx((130, 60, 30), abs=6)
 
 
+def test_each_person_gets_the_color(engine):
+    pair = Photo(np.hstack([sitter(DARK).rgb, sitter(BLOND).rgb]), None, "pair.png")
+    result = recolored(engine, pair, (130, 60, 30), Mattes(np.tile(MATTE, 2), np.tile(0 * MATTE, 2)))
+    for half in np.hsplit(result, 2):
+        assert half[DEPTH > 3].mean(axis=0) == pytest.approx((130, 60, 30), abs=5)
+
+
+def test_a_cut_out_has_the_color_in_its_faintest_edge(engine):
+    rgb = np.where(MATTE[..., None] > 0, BLOND, 0).astype(np.uint8)
+    result = recolored(engine, Photo(rgb, MATTE, "cut.png"), DARK)
+    assert result[(MATTE > 0) & (MATTE < 200), :3].mean(axis=0) == pytest.approx(DARK, abs=8)
+
+
 def test_a_look_is_a_reference_by_name_or_as_a_file(engine, tmp_path):
     look = load_look("cherry")
     look.save(tmp_path / "mine.json")

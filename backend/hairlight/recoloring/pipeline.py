@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import cv2
+import numpy as np
 from PIL import Image
 
 from ..core.errors import HairlightError
@@ -15,7 +17,7 @@ from ..photos import Photo, open_photo
 from ..segmenter.looking import Bytes
 from ..segmenter.mattes import Mattes
 from .dyeing import plan_dyeing
-from .finding import hair_under, not_found
+from .finding import hair_under, heads_in, not_found
 from .hair import to_picture
 from .memory import Memory
 from .shades import Reference, shade_of_color, shade_of_reference
@@ -50,7 +52,7 @@ class Recolorer:
         if mattes and any(matte.shape != photo.rgb.shape[:2] or matte.dtype != photo.rgb.dtype for matte in mattes):
             raise HairlightError(f"The mattes of {photo.name} must be 8-bit gray, and of its size.")
         mattes = mattes or self.engine.segmenter.mattes(photo, thorough=True)
-        if (pixels := self._recolored(photo, mattes, defaultdict(Memory), is_still=True)) is None:
+        if (pixels := self._recolored(photo, mattes)) is None:
             raise not_found(self.part, photo.name)
         return to_picture(pixels, photo)
 
@@ -58,7 +60,7 @@ class Recolorer:
         """The RGB of each, steadied. One without hair stays as it is; if all are without, the end is an error."""
         memories, is_found, name = defaultdict[str, Memory](Memory), False, "the video"
         for frame, mattes in self.engine.segmenter.follow(frames):
-            pixels, name = self._recolored(frame, mattes, memories, is_still=False), frame.name
+            pixels, name = self._recolored(frame, mattes, memories), frame.name
             is_found |= pixels is not None
             yield frame.rgb if pixels is None else pixels
         if not is_found:
@@ -70,10 +72,16 @@ class Recolorer:
 
         return transform_video(Path(video), Path(output), self.frames)
 
-    def _recolored(self, photo: Photo, mattes: Mattes, memories: dict[str, Memory], is_still: bool) -> Bytes | None:
-        pixels, is_found = photo.rgb.copy(), False
+    def _recolored(self, photo: Photo, mattes: Mattes, memories: dict[str, Memory] | None = None) -> Bytes | None:
+        """`memories` are a video's. In one, heads meet and part, so they are dyed as one."""
+        pixels, is_found, is_still = photo.rgb.copy(), False, memories is None
         for part, shade in self.shades.items():
-            if hair := hair_under(matte := mattes.of(part), pixels, memories[part]):
-                plan_dyeing(hair, pixels, shade, self.renderer, memories[part], is_still).apply(pixels, matte)
-                is_found = True
+            whole = mattes.of(part)
+            if photo.alpha is not None:  # what is behind a cut-out's edge is not in its colors
+                whole = np.asarray(cv2.divide(whole, photo.alpha, scale=255), np.uint8)
+            for matte in heads_in(whole) if is_still else [whole]:
+                memory = Memory() if memories is None else memories[part]
+                if hair := hair_under(matte, pixels, memory):
+                    plan_dyeing(hair, pixels, shade, self.renderer, memory, is_still).apply(pixels, matte)
+                    is_found = True
         return pixels if is_found else None

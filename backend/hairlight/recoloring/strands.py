@@ -28,7 +28,7 @@ class Comb:
         tensor = np.dstack([y * y - x * x, -2 * x * y, energy]) * (hair.matte**2 / (np.sqrt(energy) + 0.01))[..., None]
         tensor = blurred(tensor, 2 * hair.sigma) + 0.5 * blurred(tensor, 7 * hair.sigma)
         left, top, right, bottom = hair.box
-        grays = np.asarray(cv2.cvtColor(pixels[top:bottom, left:right], cv2.COLOR_RGB2GRAY))
+        grays = np.asarray(cv2.cvtColor(pixels[top:bottom, left:right], cv2.COLOR_RGB2GRAY), np.uint8)
         return cls(tensor[..., :2] / (tensor[..., 2:] + 1e-5), grays, hair.cell)
 
     def grain(self, tile: Tile) -> Floats:
@@ -38,7 +38,7 @@ class Comb:
         (y, x), (left, top) = tile.place, tile.box[:2]
         size = x.stop - x.start + 2 * reach, y.stop - y.start + 2 * reach
         centre = (x.start + x.stop - 1) / 2 - left, (y.start + y.stop - 1) / 2 - top
-        around = cv2.getRectSubPix(self.grays, size, centre, patchType=cv2.CV_32F)
+        around = np.asarray(cv2.getRectSubPix(self.grays, size, centre, patchType=cv2.CV_32F), np.float32)
         grain = around[reach:-reach, reach:-reach] - _along(around, tile.enlarged(self.flow), gap, 2, reach)
         return (grain * np.float32(0.65 / 255)).clip(-LOUDEST_GRAIN, LOUDEST_GRAIN)
 
@@ -46,7 +46,7 @@ class Comb:
         """A map of streaks along the flow, with a standard deviation of one."""
         height, width = (round(side * min(self.cell, FINEST)) for side in self.flow.shape[:2])
         noise = np.random.default_rng(0).standard_normal((height, width), np.float32)
-        flow = np.array([cv2.resize(plane, (width, height)) for plane in cv2.split(self.flow)])
+        flow = np.array([cv2.resize(plane, (width, height)) for plane in cv2.split(self.flow)], np.float32)
         streaks = _along(_along(noise, flow, 1, 2), flow, 4, 3)
         streaks -= blurred(streaks, 3)
         return streaks / (streaks.std() + 1e-6)
