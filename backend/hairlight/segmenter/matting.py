@@ -1,5 +1,6 @@
 """From a rough mask of hair to a soft matte that follows the strands, and to the hair's own color at its edge."""
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -47,9 +48,10 @@ def _laplacian(rgb: Floats, centres: NDArray[np.bool_]) -> sparse.csr_matrix:
 
 def spread(values: Floats, weight: Floats, sigma: float) -> Floats:
     """The weighted mean of (H, W, C) values nearby; where nothing near has weight, of those farther off."""
-    stack = np.dstack([values * weight[..., None], weight])
-    near = ndimage.gaussian_filter(stack, (sigma, sigma, 0))
-    far = ndimage.uniform_filter(ndimage.uniform_filter(near, (21, 21, 0)), (21, 21, 0))
+    weight = np.where(weight > 1e-12, weight, 0)  # far smaller numbers are slow on most processors
+    stack = np.dstack([values * weight[..., None], weight]).astype(np.float32, copy=False)
+    near = cv2.GaussianBlur(stack, (0, 0), sigma, borderType=cv2.BORDER_REFLECT)
+    far = cv2.blur(cv2.blur(near, (21, 21)), (21, 21))
     total = near + 0.02 * far + 1e-5 * stack.mean(axis=(0, 1))
     return (total[..., :-1] / (total[..., -1:] + 1e-12)).astype(np.float32)
 
