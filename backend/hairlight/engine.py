@@ -18,6 +18,7 @@ from .photos import Photo, open_photo
 from .renderer.pipeline import Renderer
 
 if TYPE_CHECKING:
+    from .recognizer.pipeline import Recognizer
     from .segmenter.pipeline import HairRegion, Segmenter
 
 PHOTO_SIDE = 2048
@@ -35,6 +36,12 @@ class Engine:
         from .segmenter.pipeline import Segmenter  # scipy is slow to import, and a saved look does not need it
 
         return Segmenter(self.device)
+
+    @cached_property
+    def recognizer(self) -> "Recognizer":
+        from .recognizer.pipeline import Recognizer
+
+        return Recognizer(self.device)
 
     def warm_up(self) -> None:
         """Loads all that a request can need, so that the first is as quick as the rest."""

@@ -1,0 +1,1 @@
+"""Hairstyle recognition, after Sun and Lee's patch classifier."""

@@ -1,0 +1,112 @@
+"""How the recognizer is trained. The backbone is fixed, so each view of a photo passes it once."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..core.errors import HairlightError
+from ..training.augmenting import vary_camera
+from ..training.examples import Example, Wants, draw
+from ..training.recipe import Recipe, Update
+from ..weights import load_weights
+from .backbone import FEATURES, Backbone
+from .classifier import PATCH_STYLES, STYLES, Classifier
+from .framing import WINDOW, Bytes, Framed, frame
+from .pipeline import pool
+
+VIEWS = 3  # of each photo: itself, and others turned, sheared, shifted and flipped, as in the paper
+KEPT_VIEWS = 10_000  # about 1 GB
+WINDOWS, WINDOWS_A_STEP = 16, 3  # of each view
+DROPPED = 0.4  # of the features
+
+
+def style_of(photo: Path) -> int:
+    """The index of the style that the photo's name starts with, or else that its folder is named after."""
+    for name in (photo.stem, photo.parent.name):
+        if (word := re.split(r"[^a-z]", name.lower())[0]) in STYLES:
+            return STYLES.index(word)
+    raise HairlightError(f"{photo} has no style: its name or its folder's must start with one of {', '.join(STYLES)}.")
+
+
+class RecognizerRecipe(Recipe):
+    name, wants, batch_size = "recognizer", Wants(640), 64
+
+    def __init__(self, examples: Sequence[Example], device: torch.device, afresh: bool) -> None:
+        self.examples, self.device = examples, device
+        self._styles = {example: style_of(example.source) for example in examples}
+        self._numbers = {example: number for number, example in enumerate(examples)}
+        self._backbone, self._windows = Backbone.load(device), lru_cache(KEPT_VIEWS)(self._find_windows)
+        self.network = network = Classifier().to(device)
+        if afresh:
+            some = torch.cat([self._windows(example, 0) for example in examples[:: len(examples) // 64 + 1]]).float()
+            network.mean, network.spread = some.mean((0, 1)), some.std((0, 1)) + 1e-2
+        else:
+            load_weights(network, self.name)
+        network.to(device).requires_grad_(True)
+        self.optimizers = [torch.optim.AdamW(network.parameters(), 1e-3, weight_decay=0.3)]
+
+    def step(self, random: np.random.Generator, count: int, progress: float, update: Update) -> dict[str, Tensor]:
+        examples = draw(self.examples, random, count)
+        views = (self._windows(example, int(random.integers(VIEWS))) for example in examples)
+        tokens = torch.stack([view[random.choice(WINDOWS, WINDOWS_A_STEP)] for view in views])
+        kept = F.dropout(torch.ones(count, 1, 1, FEATURES, device=self.device), DROPPED)
+        votes, patch_votes = self.network(tokens, kept)
+        styles = torch.tensor([self._styles[example] for example in examples], device=self.device)
+        whole = F.cross_entropy(votes.mean((1, 2)), styles, label_smoothing=0.05)
+        each = F.cross_entropy(votes.flatten(0, 2), styles.repeat_interleave(votes[0, ..., 0].numel()))
+        # Of a patch of wavy, locked or short hair it is known only that it is no braid.
+        fits = [[p == s if s in PATCH_STYLES else p != "braids" for p in PATCH_STYLES] for s in STYLES]
+        allowed = torch.tensor(fits, device=self.device)[styles, None]
+        patch = -patch_votes.mean(2).log_softmax(2).masked_fill(~allowed, -math.inf).logsumexp(2).mean()
+        update(loss := whole + 2 * each + patch, *self.optimizers)
+        return {"loss": loss.detach(), "photo loss": whole.detach(), "patch loss": patch.detach()}
+
+    def scores(self, network: nn.Module, examples: Sequence[Example]) -> dict[str, float]:
+        right = [self._predict(network, _view(example)) == style_of(example.source) for example in examples]
+        return {"accuracy": float(np.mean(right))}
+
+    def sheet(self, network: nn.Module, examples: Sequence[Example]) -> Bytes:
+        """Photos with the style found: in green where it is theirs, and in red where it is not."""
+        pictures = []
+        for example in examples:
+            found = self._predict(network, view := _view(example))
+            color = (0, 255, 0) if found == style_of(example.source) else (255, 0, 0)
+            pictures.append(cv2.putText(view.rgb.copy(), STYLES[found], (8, 28), cv2.FONT_HERSHEY_SIMPLEX, 1, color, 2))
+        return np.hstack(pictures)
+
+    def _predict(self, network: nn.Module, view: Framed) -> int:
+        return int(pool(*network(self._tokens(view)), torch.from_numpy(view.hair).to(self.device))[0].argmax())
+
+    def _tokens(self, view: Framed) -> Tensor:
+        with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
+            return self._backbone(torch.from_numpy(view.rgb).to(self.device))
+
+    def _find_windows(self, example: Example, number: int) -> Tensor:
+        """(WINDOWS, WINDOW², FEATURES) from inside the hair; always the same for one view."""
+        random = np.random.default_rng([self._numbers[example], number])
+        view = _view(example, random if number else None, is_flipped=number % 2 == 1)
+        windows = self._tokens(view).unfold(0, WINDOW, 1).unfold(1, WINDOW, 1).flatten(3).flatten(0, 1).mT
+        weights = view.windows.ravel().astype(float) ** 4 + 1e-12
+        return windows[random.choice(len(weights), WINDOWS, p=weights / weights.sum())].bfloat16()
+
+
+def _view(example: Example, random: np.random.Generator | None = None, is_flipped: bool = False) -> Framed:
+    pixels = example.pixels()[:, :: -1 if is_flipped else 1]
+    rgb, hair = np.ascontiguousarray(pixels[..., :3]), np.ascontiguousarray(pixels[..., 3])
+    if random:
+        size = np.array(hair.shape[::-1])
+        turn = cv2.getRotationMatrix2D((size / 2).tolist(), random.uniform(-20, 20), 1)
+        shear, shift = random.uniform(-0.12, 0.12), random.uniform(-0.1, 0.1, 2) * size
+        turn += [[0, shear, shift[0] - shear * size[1] / 2], [0, 0, shift[1]]]
+        rgb, hair = (np.asarray(cv2.warpAffine(x, turn, size.tolist())) for x in (vary_camera(rgb, random), hair))
+    framed = frame(rgb, hair) or frame(rgb, np.full_like(hair, 255))
+    assert framed
+    return framed
