@@ -8,11 +8,14 @@ import torch
 from numpy.typing import NDArray
 
 from ..core.strands import Floats
+from ..device import fast_dtype
 from ..photos import Photo
 from ..weights import load_weights
-from .network import MobileUnet
+from .fusing import fuse
+from .mobile_unet import MobileUnet, class_logits
 
 SIDE = 352  # the network sees a photo as about this many pixels squared
+THOROUGH_VIEWS = ((416, False), (384, True), (352, False), (288, True))  # sides, and whether mirrored
 MAP_SIDE = 1024  # the longest side of a photo's probabilities
 SURROUNDINGS = 2.4  # the side of a closer view, in lengths of the hair in it
 SMALL = 0.35  # a closer view pays if it has less than this share of the photo's area
@@ -50,7 +53,7 @@ class Eye:
     def __init__(self, device: torch.device) -> None:
         self.network, self.device = MobileUnet(), device
         load_weights(self.network, "segmenter")
-        self.network.to(device)
+        fuse(self.network, device)
 
     def survey(self, rgb: Bytes, thorough: bool) -> Floats:
         """The probabilities of hair and beard, (h, w, 2), at a size that depends only on the photo's."""
@@ -79,12 +82,9 @@ class Eye:
     def glance(self, rgb: Bytes, side: float, is_mirrored: bool = False) -> Floats:
         small = resized(rgb, network_size(rgb.shape[1], rgb.shape[0], side))
         pixels = torch.from_numpy(cv2.flip(small, 1) if is_mirrored else small).to(self.device)
-        hair = self.network(pixels.permute(2, 0, 1)[None] / 255)[0].sigmoid()
-        found = torch.cat([hair, 0 * hair]).permute(1, 2, 0).contiguous().cpu().numpy()
+        odds = self.network(pixels.permute(2, 0, 1)[None].to(fast_dtype(self.device)) / 255)
+        found = class_logits(odds)[0].sigmoid().permute(1, 2, 0).contiguous().cpu().numpy()
         return np.asarray(cv2.flip(found, 1)) if is_mirrored else found
-
-
-THOROUGH_VIEWS = ((448, False), (384, True), (352, False), (288, True))
 
 
 def _small_heads(found: Floats, width: int, height: int) -> list[Rectangle]:

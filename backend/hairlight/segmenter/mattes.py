@@ -36,9 +36,7 @@ def make_mattes(photo: Photo, probabilities: Floats) -> Mattes:
     either = np.asarray(cv2.add(hair, beard))
     cells = (max(either.shape[1] // 4, 1), max(either.shape[0] // 4, 1))
     line, trust = _color_line(resized(rgb, cells).astype(np.float32), resized(either, cells))
-    # Of flyaways the network knows only that they may be there, and of highlights that they are hair.
-    is_beard = cv2.blur(resized(beard, cells), (3, 3)) > 0
-    share = cv2.divide(beard, either + np.float32(1e-9)) if is_beard.any() else beard
+    share = cv2.divide(beard, either + np.float32(1e-9))
     mattes = Mattes(*np.zeros((2, height, width), np.uint8))
     for top, left in product(range(0, height, TILE), range(0, width, TILE)):
         tile = np.s_[top : top + TILE, left : left + TILE]
@@ -53,12 +51,13 @@ def make_mattes(photo: Photo, probabilities: Floats) -> Mattes:
             return np.asarray(cv2.warpAffine(small, to_small, (shape[1], shape[0]), None, flags, cv2.BORDER_REPLICATE))
 
         rough = enlarged(either)
-        if rough.max() < 0.005:
+        if rough.max() < 0.0025:
             continue
         padded = cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA)
         by_color = cv2.transform(cv2.multiply(enlarged(line), padded, dtype=cv2.CV_32F), np.ones((1, 4))).clip(0, 1)
-        firm = (rough * 1.6 - 0.3).clip(0, 1)
-        bounded = by_color.clip((rough * 2.5 - 1.4).clip(0, 1), (np.sqrt(rough) * 3 - 0.2).clip(0, 1))
+        firm = (rough * 1.6 - 0.42).clip(0, 1)
+        # The color decides only where the network has doubts: a highlight is hair, and a dark collar is not.
+        bounded = by_color.clip((rough * 4 - 3).clip(0, 1), (np.sqrt(rough) * 4.5 - 0.225).clip(0, 1))
         matte = cv2.convertScaleAbs(firm + enlarged(trust) * (bounded - firm), alpha=255)
         if photo.alpha is not None:
             matte = cv2.min(matte, photo.alpha[tile])
@@ -76,7 +75,7 @@ def _color_line(rgb: Floats, either: Floats) -> tuple[Floats, Floats]:
     distance = _dot(apart, apart)
     slope = apart * (1.25 / (distance + NOISE))[..., None]
     line = np.dstack([slope, (-_dot(slope, outside) - 0.1) / 255])
-    return line, distance / (distance + NOISE * 4 + inner_spread + 4 * outer_spread)
+    return line, distance / (distance + NOISE * 4 + 0.5 * inner_spread + 4 * outer_spread)
 
 
 def _nearby(rgb: Floats, weight: Floats) -> tuple[Floats, Floats]:
