@@ -57,6 +57,7 @@ def test_a_beard_keeps_its_identity_and_splits_share_none(plan):
     assert all(len(found) == 1 for found in (*people.values(), *splits.values()))
     assert len(set.union(*people.values())) == plan.identities
     assert len(set.union(*splits.values())) == 1 + bool(plan.validation) + bool(plan.test)
+    assert all((each.color.name == "none") == (each.style == "clean-shaven") for each in samples)
     shaven = [each.sitting for each in samples[plan.bearded :]]
     assert abs(len(shaven) - plan.clean_shaven * len(plan)) <= 1 and bool(shaven) == bool(plan.clean_shaven)
     assert all(Counter(each.sitting for each in samples)[sitting] == 1 for sitting in shaven[:3] + shaven[-3:])
@@ -145,10 +146,13 @@ def test_a_file_is_read_as_editors_save_it_and_flags_win(tmp_path, encoding, cap
         (b"colours = 3", "unknown key, 'colours'; the closest is colors"),
         (b"views = ", "not valid TOML"),
         (b"head = '\xe9'", "not UTF-8"),
+        (rb'hdris = "C:\Users\me"', r"not valid TOML .*; write each \\ of a path as /"),
+        (rb'hdris = "D:\skies"', r"not valid TOML .*; write each \\ of a path as /"),
+        (rb'hdris = "D:\new\textures"', r"control characters, so write \\ as /"),
         (b"format = 2", "its format is 2"),
         (b"a = " + b"[" * 100_000, "not valid TOML"),
     ],
-    ids=["key", "syntax", "latin-1", "newer", "nested"],
+    ids=["key", "syntax", "latin-1", "hex", "escape", "control", "newer", "nested"],
 )
 def test_a_bad_file_is_named(tmp_path, data, cause):
     (tmp_path / "plan.toml").write_bytes(data)

@@ -7,6 +7,7 @@ import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import distributed
 import numpy as np
 import psutil
 import pytest
@@ -97,6 +98,8 @@ def test_workers_are_sent_the_users_files_and_a_lost_scheduler_is_named(tmp_path
             if progress.step != "Starting" and scheduler.poll() is None:
                 scheduler.kill()
                 scheduler.wait()
+                # As when a long export keeps the job from looking.
+                until(lambda: all(client.status == "closed" for client in distributed.Client._instances))
 
         with pytest.raises(HairlightError, match="is gone"):
             generate(plan, tmp_path / "cut off", scheduler=address, progress=pull_the_plug)

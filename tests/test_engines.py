@@ -4,17 +4,22 @@ from io import BytesIO
 import bpy
 import numpy as np
 import pytest
+from head_meshes import OLD_MAN
 from PIL import Image
-from scipy.ndimage import binary_dilation, gaussian_filter
+from scipy.ndimage import binary_dilation, binary_fill_holes, gaussian_filter
 
+from hairlight.capture.meshes import add_mesh, plain_material
 from hairlight.core.errors import HairlightError
 from hairlight.core.pigment import COLORS
 from hairlight.core.strands import Strands
 from hairlight_dataset.engines import ENGINES, engine, open_engine, save_preview
 from hairlight_dataset.engines.classes import CLASSES
+from hairlight_dataset.head.heads import make_head
 from hairlight_dataset.head.identity import draw_identity
+from hairlight_dataset.head.irises import eyeball
 from hairlight_dataset.head.landmarks import landmarks
 from hairlight_dataset.samples import FOLDERS, Beard, Sample, Sitting
+from hairlight_dataset.scene.parts import named_kind
 from hairlight_dataset.scene.staging import draw_staging
 
 SIZE = 128
@@ -115,6 +120,45 @@ def test_orientation_and_strokes_follow_the_strands(monkeypatch, name):
 @pytest.mark.parametrize("name", ENGINES)
 def test_a_sample_does_not_depend_on_those_before_it(renders, name):
     assert open_engine(name, "cpu").render(SAMPLES["goatee"]) == renders[name]["goatee"]
+
+
+def test_sparse_hair_has_whole_labels():
+    person = replace(PERSON, scalp_style="crew")
+    sitting = replace(SITTING, identity=person, yaw=90.0, size=320, quality=1)
+    labels = opened(open_engine("neural", "cpu").render(Sample(sitting, Beard("stubble", 0.6, 0), BLACK)))
+    directions = labels["orientation"][labels["masks"] > 0][:, :2] / 127.5 - 1
+    assert (np.hypot(*directions.T) > 0.3).mean() > 0.9, "also in the soft rims of the strands"
+    hair = labels["classes"] == CLASSES["hair"]
+    assert hair.mean() > 0.03 and hair.sum() > 0.98 * binary_fill_holes(hair).sum()
+
+
+def test_the_parts_of_the_users_character_get_their_classes(scene, tmp_path):
+    head, atlas = make_head(OLD_MAN), plain_material("Atlas", (0.5, 0.3, 0.2), 0.5, 0.5)
+    x, y, z = head.vertices[head.quads].mean(axis=1).T
+    body = add_mesh("Character", head.vertices, head.quads, atlas).data
+    body.materials.append(plain_material("M_Shirt", (0, 0, 1), 0.5, 0.5))
+    body.materials.append(None)
+    body.polygons.foreach_set("material_index", np.select([z < -0.19, x > 0.05], [1, 2]))
+    add_mesh("BobHair_01", head.vertices + 0.006 * head.normals, head.quads[(z > 0.06) & (y > -0.1)], atlas)
+    for side in (1, -1):
+        add_mesh("Sphere", head.eye_centre * [side, 1, 1] + head.eye_radius * eyeball()[0], eyeball()[1], atlas)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "own.blend"), copy=True)
+
+    sitting = replace(SITTING, size=256, quality=1, head_file=tmp_path / "own.blend")
+    rendered = open_engine("cycles", "cpu").render(Sample(sitting, None, BLACK))
+
+    classes, marks = opened(rendered)["classes"], np.array(rendered.facts["landmarks"])
+    for name, numbers in (("right eye", [37, 38, 40, 41]), ("left eye", [43, 44, 46, 47]), ("skin", [13, 13, 13, 35])):
+        column, row = marks[numbers].mean(axis=0).astype(int)
+        assert CLASSES[name] in classes[row - 1 : row + 2, column]
+    assert (classes == CLASSES["hair"]).mean() > 0.02 and classes[-10, 128] == CLASSES["clothing"]
+    assert not any(item.type == "CURVES" for item in bpy.context.scene.objects), "it has hair of its own"
+
+
+def test_parts_are_known_by_whole_words():
+    names = {"CC_Base_EyeBrows": "brow", "eye.L": "eye", "Eyelashes": "eye", "UpperTeeth": "inner mouth"}
+    names |= {"HAIR02": "hair", "sunglasses": "glasses", "Chair": None, "Brown Beard": None, "GEO-body": "skin"}
+    assert {name: named_kind(name) for name in names} == names
 
 
 def test_a_preview_holds_the_samples_scene(tmp_path):

@@ -69,7 +69,7 @@ def test_a_blend_gives_its_visible_person_and_runs_no_script(model, tmp_path, mo
     bpy.ops.mesh.primitive_cube_add(size=30, location=model.location)
     bpy.context.object.hide_render = True
     bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=1, location=model.location)
-    bpy.context.object.data.name = "Eye"
+    bpy.context.object.name = "Eye"
     calls = []
     bpy.context.object.driver_add("scale", 0).driver.expression = "note_call()"
     path = saved(tmp_path / "scene.blend")

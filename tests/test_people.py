@@ -16,7 +16,7 @@ from mathutils import Vector
 
 from hairlight.stills.opening import clear_scene
 from hairlight_dataset.beard.obstacles import CLOTHES
-from hairlight_dataset.head.clothes import COLLARS, GAP, Garment, tailor
+from hairlight_dataset.head.clothes import COLLARS, GAP, Garment, over_neckline, tailor, tuck
 from hairlight_dataset.head.complexion import base_color, skin_surface
 from hairlight_dataset.head.heads import make_head
 from hairlight_dataset.head.identity import OLDEST, YOUNGEST, draw_identity
@@ -147,6 +147,14 @@ def test_the_users_head_gets_only_what_it_lacks(scene, tmp_path, has_material):
     assert names(figure) == ({"Eye"} if has_material else {"Eye", "Brows", "Lashes", "Top"})
     roots = [curve.points[0].position for curve in figure.scalp.data.curves[:200]]
     assert max((figure.skin.closest_point_on_mesh(root)[1] - root).length for root in roots) < 0.003
+
+
+def test_a_mannequins_base_is_tucked_under_the_top(head):
+    turns, top = np.linspace(0, 2 * np.pi, 40), Garment("high", "knit", (0, 0, 0))
+    base = np.column_stack([0.1 * np.cos(turns), 0.08 + 0.1 * np.sin(turns), np.full(40, -0.23)])
+    assert np.abs(tuck(head, top, base) - [0, 0.08, -0.23]).max() < 0.045, "inside the neck"
+    bare = head.vertices[over_neckline(head.standard, "high") > 0]
+    assert np.array_equal(tuck(head, top, bare), bare)
 
 
 def test_a_sculpts_eyeballs_make_way_for_ours_and_its_face_stays(head):

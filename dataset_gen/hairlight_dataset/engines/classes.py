@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from ..head.heads import Head
+from ..head.irises import between_lids
 from ..head.landmarks import landmarks
 
 CLASSES = {
@@ -17,17 +18,29 @@ CLASSES = {
     "left brow": 6,
     "right ear": 7,
     "left ear": 8,
+    "inner mouth": 9,
     "upper lip": 10,
     "lower lip": 11,
     "neck": 12,
     "hair": 13,
     "beard": 14,
     "clothing": 15,
+    "glasses": 16,
+    "headwear": 17,
 }
 
 
-def skin_classes(head: Head, points: NDArray) -> NDArray[np.uint8]:
-    """The class of each of (N, 3) points on the skin."""
+def part_classes(head: Head, kind: str, points: NDArray) -> NDArray:
+    """The class of each of (N, 3) points on a part of that kind."""
+    if kind in ("eye", "brow"):
+        return np.where(points[:, 0] > 0, CLASSES[f"left {kind}"], CLASSES[f"right {kind}"])
+    classes = _skin_classes(head, points) if kind == "skin" else np.full(len(points), CLASSES[kind])
+    # A scan's eyes are one with its skin, and a mesh whose name says nothing counts as clothing.
+    is_eye = between_lids(head, points) & (kind in ("skin", "clothing"))
+    return np.where(is_eye, part_classes(head, "eye", points), classes)
+
+
+def _skin_classes(head: Head, points: NDArray) -> NDArray[np.uint8]:
     nearest = KDTree(head.vertices, balanced_tree=False, compact_nodes=False).query(points, eps=0.2)[1]
     marks, (x, y, z) = landmarks(head), points.T
     bridge, wing, base = marks[27], marks[35], marks[33]

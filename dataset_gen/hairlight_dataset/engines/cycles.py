@@ -27,7 +27,7 @@ class CyclesEngine(Engine):
         if last := bpy.data.objects.get(self._name):
             bpy.data.batch_remove((last, last.data, last.active_material))
         beard = add_beard(strands, COLORS[0])
-        add_cover("beard", [beard])
+        add_cover("beard", [beard.active_material])
         add_orientation(beard.active_material)
         self._name = beard.name
 
@@ -44,7 +44,7 @@ class CyclesEngine(Engine):
     def paint(self, plate: Plate, under: Floats, color: HairColor) -> BeardLayer:
         set_hair_color(bpy.data.objects[self._name].active_material, color)
         passes, part = render_passes(bpy.context.scene, self._box), self._box.slices
-        under[part] += (passes["Combined"] - under[part]) * self._weight
+        under[part] += (passes["Combined"] - under[part]) * np.maximum(self._weight, passes["beard"] > 0)
         layer = BeardLayer.empty(plate.view.width)
         cover = np.maximum(passes["beard"], 1e-6)
         layer.alpha[part] = passes["beard"][..., 0]

@@ -30,7 +30,8 @@ class BeardLayer:
 
     @classmethod
     def empty(cls, size: int) -> "BeardLayer":
-        return cls(*np.zeros((2, size, size), np.float32), np.zeros((size, size, 2), np.float32))
+        alpha, depth = np.zeros((2, size, size), np.float32)
+        return cls(alpha, depth, np.zeros((size, size, 2), np.float32))
 
 
 def to_bytes(linear: Floats) -> NDArray[np.uint8]:
@@ -81,11 +82,14 @@ def _guide_strokes(plate: Plate, layer: BeardLayer) -> Strokes:
     """Along the true orientation, and as opaque as the beard is dense."""
     millimeter = plate.view.focal / float(np.median(layer.depth[layer.alpha > 0])) / 1000
     spacing = max(SPACING_MILLIMETERS * millimeter, 2)
-    weighted = np.dstack([layer.orientation * np.float32([1, -1]), np.ones_like(layer.alpha)]) * layer.alpha[..., None]
+    weighted = (
+        np.dstack([layer.orientation * np.array([1, -1], np.float32), np.ones_like(layer.alpha)])
+        * layer.alpha[..., None]
+    )
     smooth = gaussian_filter(weighted, (spacing / 4, spacing / 4, 0))
 
     def direction(points: Floats) -> Floats:
-        return halved(sample(smooth, points)[..., :2], np.broadcast_to(np.float32([0, 1]), points.shape))
+        return halved(sample(smooth, points)[..., :2], np.broadcast_to(np.array([0, 1], np.float32), points.shape))
 
     def cover(points: Floats) -> Floats:
         return sample(smooth, points)[..., 2:].repeat(4, axis=-1)

@@ -37,9 +37,9 @@ def pick_gpu(device: str) -> bool:
     return False
 
 
-def add_cover(name: str, objects: Iterable[bpy.types.Object]) -> None:
-    """Adds a pass of how much of each pixel the objects cover, and one of that times their depth."""
-    for material in {slot.material for item in objects for slot in item.material_slots if slot.material}:
+def add_cover(name: str, materials: Iterable[bpy.types.Material]) -> None:
+    """Adds a pass of how much of each pixel the materials cover, and one of that times their depth."""
+    for material in materials:
         tree = enable_nodes(material)
         _output(tree, name, 1)
         _output(tree, COVER_DEPTH.format(name), add_node(tree, "CameraData").outputs["View Z Depth"])

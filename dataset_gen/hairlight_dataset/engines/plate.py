@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import grey_closing
 
 from hairlight.capture.final.optics import camera_view
 from hairlight.capture.lamps import SkyReader, read_lamp
@@ -18,13 +18,14 @@ from hairlight.core.view import View, transform
 from ..head.heads import Head
 from ..head.landmarks import landmarks
 from ..samples import Sitting
-from ..scene.figure import Figure
+from ..scene.parts import materials_by_kind
 from .building import build_sitting
-from .classes import CLASSES, skin_classes
+from .classes import part_classes
 from .passes import COVER_DEPTH, add_cover, render_passes
 
 TO_OPENCV = np.diag([1.0, -1, -1, 1])
 STRANDED = ("hair", "brow")
+STRAND_GAP = 0.003  # metres
 HIDDEN_BEYOND = 0.008  # metres that a landmark may lie behind the surface seen at its pixel
 
 
@@ -42,9 +43,7 @@ class Plate:
     def _kinds(self) -> NDArray[np.intp]:
         """For each pixel, the index in `covers` of what fills most of it; -1 for the background."""
         covers = np.stack(list(self.covers.values()))
-        # Skin that shows between the strands of a brow or a short cut is still brow or hair.
-        claims = [3 * gaussian_filter(c, 0.8) * (c > 0) if kind in STRANDED else c for kind, c in self.covers.items()]
-        return np.where(covers.sum(axis=0) >= 0.5, np.argmax(claims, axis=0), -1)
+        return np.where(covers.sum(axis=0) >= 0.5, covers.argmax(axis=0), -1)
 
     @cached_property
     def depth(self) -> Floats:
@@ -67,15 +66,15 @@ class Plate:
 
     @cached_property
     def classes(self) -> NDArray[np.uint8]:
+        shown = {kind: self._kinds == index for index, kind in enumerate(self.covers)}
+        # Skin that shows between the strands of a brow or a short cut is still brow or hair.
+        gap = round(STRAND_GAP * self.view.focal / np.linalg.norm(self.view.to_camera[:3, 3])) // 2 * 2 + 1
+        for kind in filter(shown.__contains__, STRANDED):
+            between = shown["skin"] & (grey_closing(self.covers[kind], gap) > 0.25)
+            shown[kind], shown["skin"] = shown[kind] | between, shown["skin"] & ~between
         classes = np.zeros(self.depth.shape, np.uint8)
-        for index, kind in enumerate(self.covers):
-            points = self.points[here := self._kinds == index]
-            if kind == "skin":
-                classes[here] = skin_classes(self.head, points)
-            elif kind in CLASSES:
-                classes[here] = CLASSES[kind]
-            else:
-                classes[here] = np.where(points[:, 0] > 0, CLASSES[f"left {kind}"], CLASSES[f"right {kind}"])
+        for kind, here in shown.items():
+            classes[here] = part_classes(self.head, kind, self.points[here])
         return classes
 
     @cached_property
@@ -100,21 +99,13 @@ def render_plate(sitting: Sitting, on_gpu: bool, keep_geometry: bool) -> Plate:
     scene.render.use_persistent_data = keep_geometry
     scene.cycles.device, scene.cycles.denoising_use_gpu = "GPU" if on_gpu else "CPU", on_gpu
     bpy.context.view_layer.use_pass_normal = True
-    for kind, objects in _by_kind(figure).items():
-        add_cover(kind, objects)
+    kinds = materials_by_kind(figure.skin, filter(None, (figure.scalp, *figure.parts)))
+    for kind, materials in kinds.items():
+        add_cover(kind, materials)
     passes = render_passes(scene)
-    covers = {kind: passes[kind][..., 0] for kind in _by_kind(figure) if kind in passes}
+    covers = {kind: passes[kind][..., 0] for kind in kinds}
     depths = {kind: passes[COVER_DEPTH.format(kind)][..., 0] / np.maximum(covers[kind], 1e-6) for kind in covers}
     view = camera_view(bpy.context.evaluated_depsgraph_get(), scene.camera, (sitting.size, sitting.size))
     lamps = [read_lamp(item.data, np.array(item.matrix_world)) for item in scene.objects if item.type == "LIGHT"]
     lights = Lights(tuple(lamps), SkyReader().read(scene.world))
     return Plate(figure.head, view, lights, passes["Combined"], passes["Normal"], covers, depths)
-
-
-def _by_kind(figure: Figure) -> dict[str, list[bpy.types.Object]]:
-    kinds: dict[str, list[bpy.types.Object]] = {"skin": [figure.skin], "hair": [figure.scalp] if figure.scalp else []}
-    starts = {"Eye": "eye", "Lashes": "eye", "Brows": "brow"}
-    for part in figure.parts:
-        kind = next((kind for start, kind in starts.items() if part.name.startswith(start)), "clothing")
-        kinds.setdefault(kind, []).append(part)
-    return kinds

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from hairlight.core.bust import Color
 
 from ..geometry import group_means, ramp
+from .fitting.surface import quick_tree
 from .heads import Head
 from .patterns import smoothing
 
@@ -86,6 +87,14 @@ def tailor(head: Head, garment: Garment, gap: float) -> tuple[NDArray, NDArray, 
     shades = (1 - 0.3 * ramp(np.abs(from_sleeve), 0.006, 0)) * (1 - 0.3 * ramp(from_collar, 0.004, -0.002))
     columns, quads = _cut(np.column_stack([vertices, shades]), quads, level[used])
     return columns[:, :3], quads, columns[:, 3]
+
+
+def tuck(head: Head, garment: Garment, points: NDArray) -> NDArray:
+    """The points of a head on a stump of neck, with those below the neckline drawn in toward the neck's middle."""
+    levels = over_neckline(head.standard, garment.neckline)
+    middle = head.vertices[np.abs(levels) < 0.005].mean(axis=0)
+    covered = ramp(levels[quick_tree(head.vertices).query(points)[1]], 0, -0.02)
+    return points + np.outer(covered, [0.8, 0.8, 0]) * (middle - points)
 
 
 def _renumber(quads: NDArray) -> tuple[NDArray, NDArray]:

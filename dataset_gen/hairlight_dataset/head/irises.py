@@ -58,13 +58,22 @@ def lid_shadows(head: Head, directions: NDArray) -> NDArray:
     return (1 - 0.6 * ramp(under_lid, 0.26, 0.04))[:, None] * (1 - np.outer(corners, [0.12, 0.45, 0.45]))
 
 
-def sink_eyes(head: Head, points: NDArray) -> NDArray:
-    """The points of a sculpt, with those that show between the lids drawn back to where our eyeballs hide them."""
+def between_lids(head: Head, points: NDArray) -> NDArray:
+    """Whether each point is where an open eye shows."""
     x, z = np.abs(points[:, 0]), points[:, 2]
     between = (z < _lid_heights(head.upper_lid, x) - 0.001) & (z > _lid_heights(head.lower_lid, x) + 0.001)
-    centres = head.eye_centre * np.where(points[:, :1] > 0, 1, [-1, 1, 1])
-    shows = between & (lengths(points - centres) < 1.25 * head.eye_radius)
-    return np.where(shows[:, None], centres + 0.8 * head.eye_radius * unit(points - centres), points)
+    return between & (lengths(points - _eye_centres(head, points)) < 1.25 * head.eye_radius)
+
+
+def sink_eyes(head: Head, points: NDArray) -> NDArray:
+    """The points of a sculpt, with those that show between the lids drawn back to where our eyeballs hide them."""
+    centres = _eye_centres(head, points)
+    sunk = centres + 0.8 * head.eye_radius * unit(points - centres)
+    return np.where(between_lids(head, points)[:, None], sunk, points)
+
+
+def _eye_centres(head: Head, points: NDArray) -> NDArray:
+    return head.eye_centre * np.where(points[:, :1] > 0, 1, [-1, 1, 1])
 
 
 def _lid_heights(lid: NDArray, x: NDArray) -> NDArray:

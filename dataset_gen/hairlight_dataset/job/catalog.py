@@ -17,7 +17,7 @@ from ..scene.staging import draw_staging
 from .plan import Plan
 
 SPLITS = ("train", "validation", "test")
-SHAVEN = "clean-shaven"
+SHAVEN, NO_COLOR = "clean-shaven", HairColor("none", 0.0, 0.0)
 SHORTEST, LONGEST = 0.6, 1.7
 STAGING_STREAM, BEARD_STREAM = 101, 102  # keep these draws apart from the identities'
 
@@ -55,14 +55,13 @@ class Catalog:
     def factors(self, index: int) -> Factors:
         plan, identity = self.plan, self._identity(index)
         if index < plan.bearded:
-            beard, color, view = index // (plan.colors * plan.views), index // plan.views, index
+            beard, color, view = plan.beard_of(index), self.colors[index // plan.views % plan.colors], index
             style, length = plan.style_names[beard // plan.lengths], self.lengths[beard % plan.lengths]
         else:
             number = index - plan.bearded
-            style, length = SHAVEN, 0.0
-            color, view = _turn(number, plan.colors, plan.views), number * self._view_stride + plan.views // 2
-        hair, yaw = self.colors[color % plan.colors], self.yaws[view % plan.views]
-        return Factors(style, length, hair, yaw, identity, self.splits[identity], self._sitting(index))
+            style, length, color, view = SHAVEN, 0.0, NO_COLOR, number * self._view_stride + plan.views // 2
+        yaw = self.yaws[view % plan.views]
+        return Factors(style, length, color, yaw, identity, self.splits[identity], self._sitting(index))
 
     def sample(self, index: int) -> Sample:
         plan = self.plan
@@ -74,7 +73,7 @@ class Catalog:
         sitting = Sitting(identity, staging, factors.yaw, plan.size, plan.quality, plan.head)
         if index >= plan.bearded:
             return Sample(sitting, None, factors.color)
-        seeds = np.random.SeedSequence([plan.seed, BEARD_STREAM, index // (plan.colors * plan.views)])
+        seeds = np.random.SeedSequence([plan.seed, BEARD_STREAM, plan.beard_of(index)])
         return Sample(sitting, Beard(factors.style, factors.length, int(seeds.generate_state(1)[0])), factors.color)
 
     def sittings(self, shard: Shard | None = None) -> Sittings:
@@ -112,7 +111,7 @@ class Catalog:
     def _identity(self, index: int) -> int:
         plan = self.plan
         if index < plan.bearded:
-            return _turn(index // (plan.colors * plan.views), self.identities, plan.lengths)
+            return _turn(plan.beard_of(index), self.identities, plan.lengths)
         return _turn(index - plan.bearded, self.identities, plan.views)
 
     def _sitting(self, index: int) -> int:

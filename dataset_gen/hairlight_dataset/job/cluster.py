@@ -44,6 +44,8 @@ def render_on_cluster(
     with closing(client), dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"}):
         try:
             while True:
+                if client.status != "running":  # it closes itself some seconds after losing the scheduler
+                    raise ConnectionError
                 # Few at a time, or results would pile up in the workers' memory.
                 threads = sum(client.nthreads().values())
                 while len(running) <= 2 * threads and (indices := next(tasks, None)):

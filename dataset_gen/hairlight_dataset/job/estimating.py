@@ -74,7 +74,7 @@ def sample_seconds(plan: Plan, sittings: Sittings) -> dict[int, float]:
     for sitting in sittings:
         last = None
         for index in sitting:
-            beard = index // (plan.colors * plan.views)
+            beard = plan.beard_of(index)
             own = sample_cost + beard_cost * (beard != last) if index < plan.bearded else 0
             seconds[index], last = own + sitting_cost * (last is None), beard
     return seconds

@@ -81,6 +81,10 @@ class Plan:
     def has_splits(self) -> bool:
         return bool(self.validation or self.test)
 
+    def beard_of(self, index: int) -> int:
+        """The number of a sample's beard."""
+        return index // (self.colors * self.views)
+
     def _settle(self, **values: Any) -> None:
         for name, value in values.items():
             object.__setattr__(self, name, value)
@@ -123,8 +127,10 @@ def _share(name: str, value: Any) -> float:
 def _path(name: str, value: Any) -> Path | None:
     if value is None:
         return None
-    if not isinstance(value, str | os.PathLike) or not str(value) or "\0" in str(value):
+    if not isinstance(value, str | os.PathLike) or not str(value):
         raise _refusal(name, "a path", value)
+    if re.search(r"[\x00-\x1f]", str(value)):  # what TOML and Python make of "D:\new\textures"
+        raise _refusal(name, "a path without control characters, so write \\ as /", str(value))
     return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111, which raises for an unknown user
 
 

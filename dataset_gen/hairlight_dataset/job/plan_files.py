@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import reprlib
 import tomllib
 from dataclasses import fields
@@ -39,7 +40,8 @@ def read_table(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise HairlightError(f"Cannot read {path}: it is not UTF-8 or UTF-16 text.") from error
     except (ValueError, RecursionError) as error:
-        raise HairlightError(f"Cannot read {path}: it is not valid TOML ({error}).") from error
+        advice = "; write each \\ of a path as /" if re.search("hex value|Unescaped|scalar value", str(error)) else ""
+        raise HairlightError(f"Cannot read {path}: it is not valid TOML ({error}){advice}.") from error
     if (version := table.pop("format", FORMAT)) != FORMAT:
         raise HairlightError(f"Cannot read {path}: its format is {version!r}, and this Hairlight reads {FORMAT}.")
     return table

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from hairlight.capture.busts import add_bristles, add_bust, add_eyes, paint_skin, skin_material
 from hairlight.capture.hair_shading import add_hair, hair_material
 from hairlight.capture.meshes import add_mesh, find_node, paint, painted_material
 
 from ..head.busts import make_brows_and_lashes, make_bust, make_eyes, make_skin
-from ..head.clothes import GAP, tailor
+from ..head.clothes import GAP, tailor, tuck
 from ..head.fitting.surface import quick_tree
 from ..head.heads import Head, make_head
 from ..head.identity import Identity
@@ -21,7 +22,8 @@ from ..head.marks import chart_positions
 from ..scalp.growing import grow_hair
 from ..scalp.styles import SCALP_STYLES
 from .eyes import gaze_target, has_eyes
-from .own_head import OwnHead, add_own_head
+from .own_head import OwnHead, add_own_head, positions
+from .parts import materials_by_kind
 from .surfaces import cloth_material
 
 SHOULDERS = -0.28  # a mesh that reaches under this height has its own
@@ -53,15 +55,17 @@ def _build_on(own: OwnHead, person: Identity) -> Figure:
     has_shoulders = min(corner[2] for item in own.objects for corner in item.bound_box) < SHOULDERS
     for item in bare:
         _give_skin(item.data, head, person)
+    kinds = materials_by_kind(skin, parts)
     if not has_shoulders:  # a high collar hides where the neck ends
         person = replace(person, clothes=(replace(person.clothes[0], neckline="high"), *person.clothes[1:]))
+        _move(skin.data, tuck(head, person.clothes[0], positions(skin.data)))
     if not has_eyes(head):
         parts += add_eyes(make_eyes(head, person, gaze_target()))
-    if is_sculpt:
+    if is_sculpt and "brow" not in kinds:
         parts += map(add_bristles, make_brows_and_lashes(head, person))
-    if is_sculpt or not has_shoulders:
+    if (is_sculpt and "clothing" not in kinds) or not has_shoulders:
         parts += _add_clothes(head, person)
-    return Figure(head, skin, _add_scalp(head, person), parts)
+    return Figure(head, skin, None if kinds.keys() & {"hair", "headwear"} else _add_scalp(head, person), parts)
 
 
 def _give_skin(mesh: bpy.types.Mesh, head: Head, person: Identity) -> None:
@@ -71,14 +75,17 @@ def _give_skin(mesh: bpy.types.Mesh, head: Head, person: Identity) -> None:
         find_node(material.node_tree, "VERTEX_COLOR").layer_name = mesh.color_attributes[0].name
         mesh.materials.append(material)
         return
-    points = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.attributes["position"].data.foreach_get("vector", points.ravel())
-    mesh.attributes["position"].data.foreach_set("vector", sink_eyes(head, points).astype(np.float32).ravel())
-    mesh.update()
+    points = positions(mesh)
+    _move(mesh, sink_eyes(head, points))
     nearest = quick_tree(head.vertices).query(points)[1]
     skin = make_skin(head, person)
     paint_skin(mesh, skin.surface[nearest], chart_positions((head.standard - head.vertices)[nearest] + points))
     mesh.materials.append(skin_material(skin))
+
+
+def _move(mesh: bpy.types.Mesh, points: NDArray) -> None:
+    mesh.attributes["position"].data.foreach_set("vector", points.astype(np.float32).ravel())
+    mesh.update()
 
 
 # A figure is built again for each view, so its arrays are kept.

@@ -102,6 +102,7 @@ def _evaluated_meshes(before: set[bpy.types.ID]) -> list[bpy.types.Mesh]:
             for index, slot in enumerate(item.material_slots[: len(mesh.materials)]):
                 mesh.materials[index] = slot.material
             _transform(mesh, evaluated.matrix_world)
+            mesh.name = item.name  # which says what part it is
             meshes.append(mesh)
     return [mesh for mesh in meshes if len(mesh.polygons)]
 
@@ -112,14 +113,16 @@ def _transform(mesh: bpy.types.Mesh, matrix: Matrix) -> None:
         mesh.flip_normals()
 
 
-def _arrays(mesh: bpy.types.Mesh) -> Arrays:
-    vertices, triangles = (
-        np.empty((len(mesh.vertices), 3), np.float32),
-        np.empty((len(mesh.loop_triangles), 3), np.int32),
-    )
+def positions(mesh: bpy.types.Mesh) -> NDArray[np.float32]:
+    vertices = np.empty((len(mesh.vertices), 3), np.float32)
     mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
+    return vertices
+
+
+def _arrays(mesh: bpy.types.Mesh) -> Arrays:
+    triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
-    return vertices, triangles
+    return positions(mesh), triangles
 
 
 @lru_cache(maxsize=2)
