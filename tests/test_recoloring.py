@@ -1,7 +1,9 @@
 """Recoloring: drawn portraits with exact mattes, then the segmenter's on a rendered one."""
 
 import json
+import re
 from io import BytesIO
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -178,6 +180,14 @@ def test_a_folder_finishes_past_a_bad_file_and_a_bare_wall(engine, small, tmp_pa
     assert main([*back, str(small)]) == 1 and "is an input" in capsys.readouterr().err
     assert main(["recolor", str(tmp_path), "--color", "#fff", "-o", str(out / "all.png")]) == 1
     assert "the output is a folder" in capsys.readouterr().err
+
+
+def test_the_example_in_the_docs_runs(small, tmp_path, monkeypatch):
+    page = (Path(__file__).parent.parent / "docs/photos.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    Image.open(small).save("photo.jpg")
+    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0], {})
+    assert {"hair.png", "blond.png", "cherry.jpg"} <= {path.name for path in tmp_path.iterdir()}
 
 
 def test_a_video_is_steady_and_a_frame_without_hair_stays(engine, small, tmp_path):

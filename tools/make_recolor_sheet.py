@@ -19,7 +19,7 @@ CELL = 400
 ROWS = {
     "female_45": (("hair", "#b2926c"), ("hair", "copper"), ("hair", "silver")),
     "female_27": (("hair", "#1e1a19"), ("hair", "cherry"), ("hair", "indigo")),
-    "male_32": (("hair", "#a88a68"), ("beard", "#8a4a28"), ("both", "#262020")),
+    "male_32": (("hair", "#a88a68"), ("beard", "#80503a"), ("both", "#382c28")),
 }
 
 
@@ -31,6 +31,8 @@ def main(folder: Path) -> None:
         for part, target in changes:
             color, reference = (target, None) if target.startswith("#") else (None, target)
             pictures[f"{part}: {target}"] = Recolorer(api.engine(), color, reference, part).photo(photo)
+        for picture in pictures.values():  # under the captions
+            picture.paste("#202020", (0, picture.height * 9 // 10, *picture.size))
         sheet.paste(contact_sheet(pictures, cell=CELL), (0, row * CELL))
     sheet.save(SHEET, quality=90)
 

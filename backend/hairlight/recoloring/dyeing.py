@@ -24,13 +24,15 @@ from .tones import kept_hues, rolled_off, without_glints
 MOST_AMPLIFIED = 3.0  # times that a difference between neighboring pixels may grow
 STRAND_CONTRAST = 0.3  # of the contrast of the shade's tones
 LEAST_STRANDS = 0.07  # the contrast, in log gray, up to which strands are drawn into bleached hair
+BRIGHTEST = 0.9  # the luma at which the sheen of pale hair flattens
+SPARSE = 0.6  # how far the skin between a beard's whiskers is spared, whatever the new color
 ROOTS = 0.7  # how much darker bleached hair is beside the skin, in log gray
 
 
 @dataclass(frozen=True, eq=False)
 class Dyeing:
     hair: Hair
-    line: Floats  # of its Edges
+    line: Floats | None  # of its Edges
     shading: Floats  # (h, w, 4): the smooth log gray before and after, the strands' gain, and how far glints are held
     hues: Floats  # (h, w, 3): the factors by which the color departs from the table's
     table: Floats  # (3, levels): the color of each of GRAYS
@@ -42,7 +44,7 @@ class Dyeing:
         for tile in self.hair.tiles():
             if matte[tile.place].any():
                 rgb, share = tile.read(pixels), tile.read(matte)
-                if self.bleach:
+                if self.line is not None:
                     share = refined(share, rgb, tile.enlarged(self.line))
                 old = tile.unmixed(rgb, share, self.hair)
                 tile.write(pixels, rgb + share * (self._dyed(tile, luma(old), share[0]) - old))
@@ -57,20 +59,22 @@ class Dyeing:
 
 
 def plan_dyeing(
-    hair: Hair, pixels: Bytes, shade: Codes, renderer: Renderer | None, memory: Memory, is_still: bool
+    hair: Hair, pixels: Bytes, shade: Codes, renderer: Renderer | None, memory: Memory, is_still: bool, is_beard: bool
 ) -> Dyeing:
     """With no renderer, the color is the table's alone. Drawn strands would not move with a video's hair."""
     memory.watch_for_cut(own_tint := hair.mean(hair.log))
     own_tint = memory.steadied("tint", own_tint)
     paling = float((shade.tint - own_tint) @ WEIGHTS)
-    bleach = float(np.clip((paling - 0.1) / 0.7, 0, 1))
-    edges = Edges.of(hair, bleach)
-    if bleach:
+    # A vivid color has a dark luma, yet shows on the skin as a pale one does.
+    bleach = float(np.clip((max(paling, 0.6 * (shade.tint - own_tint).max()) - 0.1) / 0.7, 0, 1))
+    sifting = max(bleach, SPARSE * is_beard)
+    edges = Edges.of(hair, sifting)
+    if sifting:
         matte = np.minimum(hair.matte, refined(hair.matte, _planes(hair.rgb), _planes(edges.line)))
         hair = replace(Hair.unmixed(hair.box, hair.rgb, matte, hair.sigma), behind=hair.behind)
 
     gray = np.log(np.exp(hair.log) @ WEIGHTS)
-    shading, contrast = _shading(hair, gray, edges.skin, shade, paling, bleach, memory)
+    shading, contrast = _shading(hair, gray, edges.skin * (1 - 0.6 * is_beard), shade, paling, bleach, memory)
     toned = _toned(gray, _planes(shading))
     hues = 0.5 * kept_hues(own_tint, shade.tint) * (hair.log - gray[..., None])
     if renderer:
@@ -78,7 +82,8 @@ def plan_dyeing(
     hues = np.exp(hair.centred(hair.smooth(hues - (hues @ WEIGHTS)[..., None], 2 * hair.sigma)))
     table = _table(shade.tones, toned, _planes(hues), hair.matte**4, memory)
 
-    dyeing = Dyeing(hair, edges.line, shading, hues, table, bleach, Comb.of(hair, pixels) if bleach else None)
+    comb = Comb.of(hair, pixels) if bleach else None
+    dyeing = Dyeing(hair, edges.line if sifting else None, shading, hues, table, bleach, comb)
     if dyeing.comb and is_still:
         lack = bleach * np.sqrt((LEAST_STRANDS**2 - (1.7 * contrast) ** 2).clip(0))
         return replace(dyeing, strands=(dyeing.comb.drawn_strands(), lack))
@@ -107,6 +112,8 @@ def _shading(
     after -= bleach * (0.25 * paleness + 0.4 * fringe) * after.clip(0)
     after -= 0.6 * rim * (after + 0.25).clip(0)
     after -= ROOTS * bleach * skin * (after + 1.2).clip(0, 1)
+    # Near white, there is no room for the highlights that would make up for deep shadows.
+    after *= np.clip((1.05 - np.exp(shade.tint) @ WEIGHTS) / 0.3, 0.6, 1)
 
     contrast = np.sqrt(hair.smooth(np.square(gray - before), 2.5 * hair.sigma))
     darkening = float(np.clip(-paling, 0, 1.5))  # dark hair shows its strands by their glints, which pale hair lacks
@@ -114,7 +121,9 @@ def _shading(
     gain = np.minimum(gain, MOST_AMPLIFIED * np.exp(before - after - shade.tint @ WEIGHTS)).clip(
         0, most + 2 * darkening
     )
-    return np.dstack([before, after, gain, paling * (0.8 + 2.5 * rim)]).astype(np.float32), gain * contrast
+    return np.dstack([before, after, gain, max(paling, 0.5 * bleach) * (0.8 + 2.5 * rim)]).astype(
+        np.float32
+    ), gain * contrast
 
 
 def _toned(gray: Floats, shading: Floats) -> Floats:
@@ -131,14 +140,20 @@ def _color_map(tones: Floats, gray: Floats) -> Floats:
 def _table(tones: Floats, gray: Floats, hues: Floats, weight: Floats, memory: Memory) -> Floats:
     """The color map, shifted until the hair's mean color is that of the tones."""
     knee, top = tone_grays(tones)[[-3, -1]]
-    # Highlights flatten before one channel is full, or they would change their hue.
-    room = max(min(3 * (top - knee), np.log(1 + BLACK) - tones[-3].max()), 0.05)
+    room = max(min(3 * (top - knee), np.log(BRIGHTEST + BLACK) - tones[-3] @ WEIGHTS), 0.05)
     log = _color_map(tones, np.minimum(GRAYS, knee) + room * np.tanh((GRAYS - knee).clip(0) / room))
     shift = np.zeros((3, 1), np.float32)
     for _ in range(5):
-        mean = np.tensordot(_looked_up(rolled_off(np.exp(log + shift) - BLACK), gray) * hues, weight / weight.sum())
+        mean = np.tensordot(_looked_up(_shown(log + shift), gray) * hues, weight / weight.sum())
         shift += np.log(np.exp(tones).mean(axis=0) / (mean + BLACK))[:, None]
-    return rolled_off(np.exp(log + memory.steadied("shift", shift)) - BLACK)
+    return _shown(log + memory.steadied("shift", shift))
+
+
+def _shown(log: Floats) -> Floats:
+    """Planes of sRGB. The middle channel keeps its place between the others, or golden highlights would turn green."""
+    rgb = (np.exp(log) - BLACK).clip(0)
+    low, high = rgb.min(axis=0), rgb.max(axis=0)
+    return rolled_off(low) + (rolled_off(high) - rolled_off(low)) * (rgb - low) / (high - low + 1e-6)
 
 
 def _looked_up(table: Floats, gray: Floats) -> Floats:

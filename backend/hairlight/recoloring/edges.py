@@ -10,7 +10,7 @@ from ..core.strands import Floats
 from ..segmenter.matting import spread
 from .hair import WEIGHTS, Hair, blurred
 
-SHADOW = 0.35  # skin beside hair is darker than the rest of it by about this share
+SHADOW = 0.25  # skin beside hair is darker than the rest of it by about this share
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +19,8 @@ class Edges:
     line: Floats  # (h, w, 5): coefficients of red, green, blue and 1 for how much shows through, and the matte's gain
 
     @classmethod
-    def of(cls, hair: Hair, bleach: float) -> "Edges":
-        """With a `bleach` of 0 it leaves a matte as it is."""
+    def of(cls, hair: Hair, strength: float) -> "Edges":
+        """With a `strength` of 0 it leaves a matte as it is."""
         skin = _nearness_of_skin(hair)
         near, within = (
             (gain * blurred(1 - hair.matte, reach * hair.sigma)).clip(0, 1)[..., None]
@@ -34,10 +34,10 @@ class Edges:
         sheen = color + 0.25
         along = sheen * _dot(apart, sheen) / _dot(sheen, sheen)
         telling = apart - (1 - near) ** 2 * along
-        trust = bleach * within * (10 * brighter).clip(0, 1) * (1 + SHADOW * skin[..., None])
+        trust = strength * within * (10 * brighter).clip(0, 1) * (1.12 + SHADOW * skin[..., None])
         slope = telling * trust / (_dot(telling, apart) + 0.02)
         # What a faint matte misses of a flyaway would stay as a dark fringe. On skin it is more likely a shadow.
-        gain = 1 + 2 * bleach * (4 * brighter - 0.6).clip(0, 1) * (1 - 3 * skin[..., None]).clip(0)
+        gain = 1 + 2 * strength * (4 * brighter - 0.6).clip(0, 1) * (1 - 3 * skin[..., None]).clip(0)
         return cls(skin, np.dstack([slope, -_dot(slope, color) - 0.06, gain]).astype(np.float32))
 
 

@@ -82,6 +82,7 @@ class Recolorer:
             for matte in heads_in(whole) if is_still else [whole]:
                 memory = Memory() if memories is None else memories[part]
                 if hair := hair_under(matte, pixels, memory):
-                    plan_dyeing(hair, pixels, shade, self.renderer, memory, is_still).apply(pixels, matte)
+                    dyeing = plan_dyeing(hair, pixels, shade, self.renderer, memory, is_still, part == "beard")
+                    dyeing.apply(pixels, matte)
                     is_found = True
         return pixels if is_found else None
