@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .core.errors import HairlightError
-from .core.files import replacing
+from .core.files import replacing, write_file
 from .core.frame import STAGES, check_size
 from .core.look import Look, load_look
 from .core.style import Style
@@ -156,12 +156,16 @@ def save_picture(picture: "Image.Image", path: Path | str) -> None:
     """Writes all of the file or none of it. An opaque picture is saved without alpha."""
     is_opaque = not picture.has_transparency_data or picture.getchannel("A").getextrema()[0] == 255
     check_picture_path(Path(path), not is_opaque)
+    picture, suffix = picture.convert("RGB" if is_opaque else "RGBA"), Path(path).suffix.lower()
+    if suffix == ".png":  # OpenCV's encoder is three times as fast as Pillow's
+        import cv2
+        import numpy as np
+
+        swapped = cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2BGR if is_opaque else cv2.COLOR_RGBA2BGRA)
+        write_file(Path(path), cv2.imencode(suffix, swapped)[1].tobytes())
+        return
     with replacing(Path(path)) as partial:
-        (picture.convert("RGB") if is_opaque else picture).save(partial, compress_level=3, **_quality(Path(path)))
-
-
-def _quality(path: Path) -> dict[str, Any]:
-    return {"quality": QUALITY} if path.suffix.lower() in (".webp", ".jpg", ".jpeg") else {}
+        picture.save(partial, **({"quality": QUALITY} if suffix in (".webp", ".jpg", ".jpeg") else {}))
 
 
 def require_bpy() -> None:

@@ -25,7 +25,8 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     """Half precision where the hardware has it; emulated bfloat16 is slower than float32."""
     if device.type != "cpu":
         return torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    is_native = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return torch.bfloat16 if is_native else torch.float32
 
 
 def describe(device: torch.device) -> str:
