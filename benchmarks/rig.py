@@ -29,7 +29,7 @@ def orbit(groom: Groom, yaw: float, size: int) -> View:
 def draw(path: Path, style: Style, views: Callable[[Groom], Iterable[View]]) -> list[tuple[View, StrandFrame]]:
     def work(depsgraph: bpy.types.Depsgraph) -> list[tuple[View, StrandFrame]]:
         snapshot, camera = SceneReader(lambda _: style).read(depsgraph), StrandCamera()
-        return [(view, camera.capture(snapshot, view, with_depth=True)[0][1]) for view in views(snapshot.grooms[0])]
+        return [(view, camera.capture(snapshot, view, extras=["depth"])[0][1]) for view in views(snapshot.grooms[0])]
 
     return opened(path, work)
 
