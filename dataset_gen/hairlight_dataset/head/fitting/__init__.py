@@ -65,7 +65,7 @@ def _on_face(depth: float = -0.01) -> NDArray:
 def _is_head(fit: Morph) -> bool:
     """With enough strain the modes flatten the face into an egg, but then its nose matches nothing."""
     has_nose = fit.matches[_on_face(-0.03)].mean() > LEAST_NOSE_MATCH
-    return fit.matches.mean() > LEAST_MATCH and (has_nose or np.linalg.norm(fit.weights) < MOST_STRAIN)
+    return bool(fit.matches.mean() > LEAST_MATCH and (has_nose or np.linalg.norm(fit.weights) < MOST_STRAIN))
 
 
 def _distinct(poses: list[tuple[float, NDArray]]) -> list[NDArray]:

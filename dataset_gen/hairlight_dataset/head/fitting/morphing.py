@@ -30,7 +30,7 @@ class Morph:
 def in_our_frame(surface: Surface, to_mesh: NDArray) -> Surface:
     scale = np.linalg.norm(to_mesh[:3, 0])
     points = transformed(surface.points, np.linalg.inv(to_mesh))
-    return Surface(points, surface.normals @ to_mesh[:3, :3] / scale, surface.area / scale**2)
+    return Surface(points, surface.normals @ to_mesh[:3, :3] / scale, float(surface.area / scale**2))
 
 
 def morph(
