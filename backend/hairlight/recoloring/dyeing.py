@@ -26,6 +26,7 @@ STRAND_CONTRAST = 0.3  # of the contrast of the shade's tones
 LEAST_STRANDS = 0.07  # the contrast, in log gray, up to which strands are drawn into bleached hair
 BRIGHTEST = 0.9  # the luma at which the sheen of pale hair flattens
 SPARSE = 0.6  # how far the skin between a beard's whiskers is spared, whatever the new color
+MOST_VARIED = 0.1  # in log color, that the color stage may move a hue
 ROOTS = 0.7  # how much darker bleached hair is beside the skin, in log gray
 
 
@@ -78,7 +79,11 @@ def plan_dyeing(
     toned = _toned(gray, _planes(shading))
     hues = 0.5 * kept_hues(own_tint, shade.tint) * (hair.log - gray[..., None])
     if renderer:
-        hues += painted(renderer, shade, toned, hair.matte) - _color_map(shade.tones, toned).transpose(1, 2, 0)
+        # The stage knows solid hair on a scalp. Elsewhere it strays, so it counts for less.
+        solid = (4 * hair.matte / hair.matte.max() - 1).clip(0, 1)
+        varied = painted(renderer, shade, toned, solid) - _color_map(shade.tones, toned).transpose(1, 2, 0)
+        varied = (varied - (varied @ WEIGHTS)[..., None]).clip(-MOST_VARIED, MOST_VARIED)
+        hues += varied * (solid**4)[..., None] * (1 - 0.7 * is_beard)
     hues = np.exp(hair.centred(hair.smooth(hues - (hues @ WEIGHTS)[..., None], 2 * hair.sigma)))
     table = _table(shade.tones, toned, _planes(hues), hair.matte**4, memory)
 
