@@ -144,3 +144,9 @@ def test_stubble_stays_on_the_skin(sitter):
     masked = np.argwhere(fit_style(sitter.face, "stubble", FRAME).mask > 64)[:, ::-1] + 0.5
     skin = sitter.project(sitter.head.vertices[sitter.head.ears < 0.5])
     assert np.percentile(KDTree(skin).query(masked)[0], 99) < 3 * sitter.millimeter
+
+
+@pytest.mark.parametrize("name", ["full", "long"])
+def test_sideburns_leave_the_ears_clear(frontal, name):
+    sketch, ears = fit_style(frontal.face, name, FRAME), frontal.project(frontal.head.vertices[frontal.head.ears > 0.5])
+    assert sketch.mask_at(ears).mean() < 0.08

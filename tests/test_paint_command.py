@@ -11,6 +11,8 @@ from sketches import degrees_between, sitter
 from hairlight import painting
 from hairlight.cli import main
 from hairlight.core.sketch import load_sketch
+from hairlight.faces.finding import find_faces
+from hairlight.faces.mouth import mouth_mask
 
 PHOTO, SKETCH = sitter(200, grain=2)
 MASK = SKETCH.mask
@@ -63,7 +65,9 @@ def test_the_layer_and_the_sketch_each_give_the_result_again(capsys):
         Image.fromarray(MASK).convert("P"),
         Image.fromarray(MASK // 255),
         Image.fromarray(MASK * np.uint16(257)),
+        Image.fromarray(MASK // 255 * 14),
         Image.fromarray(255 - MASK),
+        Image.fromarray(np.dstack([np.full_like(MASK, 255), 255 - MASK, 255 - MASK])),
         rgba(0, MASK),
         rgba(255, MASK),
         rgba((0, 120, 0), MASK),
@@ -75,6 +79,23 @@ def test_the_layer_and_the_sketch_each_give_the_result_again(capsys):
 def test_a_mask_works_however_it_was_saved(mask):
     mask.save("other.png")
     assert painting.sketch_from_mask(PHOTO, "other.png").cells == painting.sketch_from_mask(PHOTO, "mask.png").cells
+
+
+def test_gray_on_white_is_thin_hair_there_and_none_elsewhere():
+    Image.fromarray(255 - MASK // 3).save("gray.png")
+    assert np.array_equal(painting.sketch_from_mask(PHOTO, "gray.png").mask, MASK // 3)
+
+
+def test_a_rough_mask_spares_the_lips_but_a_moustache_may_hang_over_one(face):
+    face.save("face.png")
+    (found,) = find_faces(np.asarray(face))
+    lips, mask = mouth_mask(found, face.size), np.zeros(face.size[::-1], np.uint8)
+    x, y = round(found.anchor.x), round(found.anchor.y)
+    for bottom, is_spared in ((y, False), (y + 50, True)):
+        mask[y - 20 : bottom, x - 45 : x + 45] = 255
+        Image.fromarray(mask).save("rough.png")
+        kept = painting.sketch_from_mask("face.png", "rough.png", "#000").mask
+        assert np.array_equal(kept[lips == 0], mask[lips == 0]) and (kept[lips > 0.9].max() < 30) == is_spared
 
 
 def test_the_ripples_of_a_jpeg_mask_grow_no_hair():

@@ -124,6 +124,23 @@ def test_the_hair_has_the_color_asked_for_and_shows_strands(skin, color):
     assert np.diff(chin(layer[..., :3], sketch), axis=1).std() > 0.015
 
 
+def test_hair_combed_across_the_jaw_is_as_thick_at_its_outline():
+    photo, sketch = sitter(512)
+    outline = (ndimage.distance_transform_edt(sketch.mask) // 6 == 2) & (np.arange(512)[:, None] > sketch.anchor.y + 30)
+    across, down = (
+        np.asarray(painting.paint(photo, replace(sketch, strokes=fill_strokes(sketch, way)), "cpu").layer)[outline, 3]
+        for way in (at_angle(0), at_angle(90))
+    )
+    assert np.quantile(across, 0.2) > 0.9 * np.quantile(down, 0.2)
+
+
+def test_blond_hair_turns_brown_in_the_shade_and_not_olive():
+    photo, sketch = sitter(400)
+    hair = chin(painted(photo, sketch, color=(0.78, 0.66, 0.44), length=30, density=1), sketch).reshape(-1, 3)
+    red, green, _ = hair[hair[:, 1] < np.quantile(hair[:, 1], 0.2)].mean(0)
+    assert green / red < 0.812
+
+
 def test_skin_shows_through_sparse_hair_in_its_own_color():
     photo, sketch = sitter(512)
     clear = replace(fill_strokes(sketch), colors=np.tile([*sketch.color, 0.3], (len(fill_strokes(sketch)), 1)))

@@ -50,7 +50,7 @@ class Strokes:
         return len(self.counts)
 
     def __add__(self, other: "Strokes") -> "Strokes":
-        pairs = (self.points, other.points), (self.counts, other.counts), (self.colors, other.colors)
+        pairs: tuple[Any, ...] = (self.points, other.points), (self.counts, other.counts), (self.colors, other.colors)
         return Strokes(*(np.concatenate(pair) for pair in pairs))
 
     @property

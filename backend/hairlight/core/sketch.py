@@ -62,6 +62,11 @@ class Anchor:
         """In pixels."""
         return self.width / FACE_MILLIMETERS
 
+    @property
+    def down(self) -> Floats:
+        """The unit vector from the brow to the chin."""
+        return np.array([-math.sin(self.roll), math.cos(self.roll)], np.float32)
+
     def upright(self, points: Any) -> tuple[Floats, Floats]:
         """How far (..., 2) points lie to the right of the mouth and below it, in the face's widths and directions."""
         cosine, sine = math.cos(self.roll), math.sin(self.roll)
@@ -112,6 +117,11 @@ class Sketch:
     @property
     def mask_shape(self) -> tuple[int, int]:
         return -(-self.size[1] // self.step), -(-self.size[0] // self.step)
+
+    @property
+    def mask_bounds(self) -> tuple[int, int, int, int]:
+        """Its left, top, right and bottom, in pixels. The last cells may reach past the photo."""
+        return 0, 0, self.mask_shape[1] * self.step, self.mask_shape[0] * self.step
 
     @property
     def mask(self) -> NDArray[np.uint8]:

@@ -22,6 +22,8 @@ from .flattening import CELL, FlatBeard, flatten
 from .mouth import mouth_mask, nose_mask
 from .warping import Warp
 
+EAR_LOBES = [132, 361]  # the landmarks beside them
+
 
 def fit_style(face: Face, style_name: str, size: tuple[int, int], seed: int = 0, length: float = 1.0) -> Sketch:
     """`size` is the photo's width and height. `length` multiplies the style's own."""
@@ -37,7 +39,7 @@ def fit_style(face: Face, style_name: str, size: tuple[int, int], seed: int = 0,
     to_mask = np.column_stack([flat.cell * np.eye(2), flat.corner + flat.cell / 2]) / sketch.step - [0, 0, 0.5]
     mask: NDArray = cv2.warpAffine(flat.cover * _near_skin(flat, face, warp), to_mask, (columns, rows))
     for clear in (mouth_mask, nose_mask):
-        mask *= 1 - clear(face, (columns, rows), (0, 0, columns * sketch.step, rows * sketch.step))
+        mask *= 1 - clear(face, (columns, rows), sketch.mask_bounds)
     # A sketch's density ends at 1, so a denser style makes up its cover in length.
     millimeters = 1000 * flat.length * max(style.density, 1) ** 0.5
     sketch = replace(sketch, length=float(np.clip(millimeters, *RANGES["length"]))).with_mask(mask)
@@ -60,8 +62,11 @@ def _near_skin(flat: FlatBeard, face: Face, warp: Warp) -> NDArray:
     points = (np.vstack([skin, hanging]) - flat.corner) / flat.cell
     outside = np.ones(flat.cover.shape, np.uint8)
     cv2.fillConvexPoly(outside, cv2.convexHull(points.astype(np.int32)), (0,))
-    reach = flat.length**2 / (flat.length + 0.02)
-    return ramp(CELL * cv2.distanceTransform(outside, cv2.DIST_L2, 5), 1.3 * reach + 0.0015, reach)
+    # Beside the ears even a long beard lies close.
+    places = np.stack(np.indices(outside.shape)[::-1], -1) * flat.cell + flat.corner
+    below = (places - face.landmarks[EAR_LOBES, :2].mean(0)) @ face.anchor.down / warp.scale
+    reach = flat.length**2 / (flat.length + 0.02) * ramp(below, -0.012, 0.035)
+    return ramp(CELL * cv2.distanceTransform(outside, cv2.DIST_L2, 5) - reach, 0.3 * reach + 0.0015, 0)
 
 
 @cache

@@ -7,12 +7,15 @@ from .habit import Habit
 from .windows import ramp
 
 
-def onset(x: Floats, y: Floats, habit: Habit) -> Floats:
-    """Over how many millimeters hair sets in, on the side where it is rooted."""
+def onset(x: Floats, y: Floats, down: Floats, habit: Habit) -> Floats:
+    """Over how many millimeters hair sets in, on the side where it is rooted.
+
+    That is a cheek only if the hair runs `down` the face. Otherwise it is the jaw, whose outline must not show through.
+    """
     if habit.is_scalp:
         return np.full_like(x, 7)
     around_lips = np.maximum(_blob(x, y + 0.08, 0.24, 0.1), _blob(x, y - 0.12, 0.09, 0.1))
-    return around_lips * np.float32(-14) + np.float32(20)
+    return (20 - 14 * around_lips) * (0.1 + 0.9 * ramp(down, 0.1, 0.75))
 
 
 def fullest(x: Floats, y: Floats, border: Floats, habit: Habit) -> Floats:
@@ -32,10 +35,9 @@ def fullest(x: Floats, y: Floats, border: Floats, habit: Habit) -> Floats:
 def hollows(x: Floats, y: Floats, habit: Habit) -> Floats:
     """The log of the shade that hair lies in: behind the neck, or under the lower lip and past the chin."""
     if habit.is_scalp:
-        return ramp(np.abs(x), 0.66, 0.36) * ramp(y, -0.85, -0.2) * ramp(y, 0.9, 0.4) * habit.bulk
-    shade = (
-        0.5 * _blob(x, y - 0.085, 0.27, 0.075) + 0.3 * ramp(y, 0.28, 0.75) + 0.25 * ramp(np.abs(x), 0.2, 0.55) - 0.07
-    )
+        neck = ramp(np.abs(x), 0.66, 0.36) * ramp(y, -0.85, -0.2) * ramp(y, 0.9, 0.4)
+        return (neck + 0.3 * ramp(np.abs(x), 0.3, 0.7) * ramp(y, -1.3, -0.7) - 0.08) * habit.bulk
+    shade = 0.5 * _blob(x, y - 0.085, 0.27, 0.075) + 0.3 * ramp(y, 0.28, 0.75) + 0.25 * ramp(np.abs(x), 0.2, 0.55)
     return (shade - 0.2 * _blob(x, y + 0.075, 0.22, 0.05) - 0.12 * _blob(x, y - 0.26, 0.25, 0.12)) * habit.bulk
 
 

@@ -111,9 +111,9 @@ def _underlay(maps: Maps, habit: Habit, setting: Setting, box: Box, cover: Float
     values = np.ascontiguousarray(np.moveaxis(cut(maps.values, maps.box, cells), 2, 0))
     color = values[COLOR] + habit.gray * (setting.tinted(WHITE_HAIR)[:, None, None] - values[COLOR])
     lightness, depth = luma(color), values[DEPTH]
-    light = values[LIGHT] * form_light(values[FACING], habit, setting) * bounce(0.3 * values[INWARDNESS], setting)
+    light = values[LIGHT] + form_light(values[FACING], habit, setting)
     planes = [
-        *exposed(toned(color, 0.4 * lightness - 0.85) * light, setting),
+        *exposed(toned(color, light + 0.4 * lightness - 0.85) * bounce(0.3 * values[INWARDNESS], setting), setting),
         ramp(depth, 0.4 * DRAWN_DEPTH, 2 * DRAWN_DEPTH) * depth,
         values[SHADOW] * (1 - 0.4 * lightness),
         # Dark roots show through the skin, and give stubble its gray.

@@ -21,7 +21,8 @@ from .habit import Habit
 from .setting import Setting
 from .windows import NOWHERE, bounds, centers, coarser, cut, extended, grown, hull, ramp, scaled, shrunk
 
-# The channels. Depth is the number of hairs over a point; inwardness rises from 0 at the mask's edge to 1.
+# The channels. Light is a logarithm; depth is the number of hairs over a point; inwardness rises from 0 at the mask's
+# edge to 1.
 DIRECTION, COLOR, FACING = slice(0, 2), slice(2, 5), slice(5, 7)
 LIGHT, DEPTH, INWARDNESS, ALLOWED, SHADOW, CHANNELS = range(7, 13)
 MAX_AREA = 60  # squares of the face's width
@@ -44,6 +45,7 @@ class Maps:
         points = centers(box)[near]
         direction, color, guided = Fields(sketch).at(points * habit.cell)
         x, y = sketch.anchor.upright(points * habit.cell)
+        onsets = onset(x, y, (direction * sketch.anchor.down).sum(1), habit)
         shade, broad, body, old_hair = setting.at(points * habit.cell).T
         presence = ramp(mask, 0, 0.5)
         edge, border, form = (_spread(presence, reach * millimeter) for reach in (3, 5 if habit.is_scalp else 9, 18))
@@ -52,7 +54,7 @@ class Maps:
         )
 
         # Each of these is a limit, not a factor, so that a mask that is soft already stays as it is.
-        rooted = _mean_along(ramp(edge, 0.1, 0.7), box, points, direction * (-onset(x, y, habit) * millimeter)[:, None])
+        rooted = _mean_along(ramp(edge, 0.1, 0.7), box, points, direction * (-onsets * millimeter)[:, None])
         limits = mask[near], ramp(edge[near], 0.05, 0.85), 0.1 + 0.9 * rooted, fullest(x, y, border[near], habit)
         full = np.minimum.reduce(limits) * color[:, 3]
         full = (full + 0.4 * patches * full * (1 - full)).clip(0, 1)
@@ -60,13 +62,16 @@ class Maps:
         deepest = habit.depth + max(4 - habit.depth, 0) * old_hair * float(ramp(habit.depth, 0.6, 1.6))
         values[near, DEPTH] = -np.log(1 - full * (1 - np.exp(-deepest * np.exp(0.15 * patches))))
 
-        sway *= 0.03 + 0.25 * habit.curl**2 + 0.13 * (1 - guided)
+        sway *= 0.25 * habit.curl**2 + 0.16 * (1 - guided)
         values[near, DIRECTION] = unit(direction + direction[:, ::-1] * np.stack([-sway, sway], 1))
         values[near, COLOR] = color[:, :3] * setting.cast
         # The longer the hair, the less it takes the form of the skin beneath.
         shade = shade + (broad - shade) * (1 if habit.is_scalp else 0.85 * habit.bulk**2) - hollows(x, y, habit)
         shade += habit.bulk**2 * setting.toward_light[0] * 0.9 * x.clip(-0.4, 0.4) * ramp(y, 0, 0.35)
-        values[near, LIGHT] = np.exp(shade - habit.bulk * _partings(values[..., DIRECTION], near, millimeter))
+        roots = _partings(values[..., DIRECTION], near, millimeter)
+        if habit.is_scalp:
+            roots = 2 * roots + 0.6 * (1 - np.minimum(rooted, form[near]))
+        values[near, LIGHT] = shade + habit.bulk * (_streaks(points / millimeter, direction, habit) - roots)
         values[near, FACING] = _facing(form, millimeter)[near] + skull(x, y, habit)
         values[near, INWARDNESS] = ramp(form * mask, 0.2, 0.95)[near]
         values[near, ALLOWED] = ramp(distance[near], habit.fringe, 0.6 * habit.fringe)
@@ -119,6 +124,13 @@ def _spread(values: Floats, reach: float) -> Floats:
 
 def _mean_along(values: Floats, box: Box, points: Floats, ways: Floats) -> Floats:
     return sample(values, points + ways * np.array([1, 3, 5, 7], np.float32)[:, None, None] / 8, box[:2]).mean(0)
+
+
+def _streaks(places: Floats, direction: Floats, habit: Habit) -> Floats:
+    """The log of the shade that locks throw on each other, at places in millimeters: noise drawn out along them."""
+    along = np.arange(-2, 3, dtype=np.float32)[:, None, None] * 1.2 * direction
+    noise = clouds((places / habit.lock_spacing + along).reshape(-1, 2), habit.seed, 9)
+    return 0.07 * noise.reshape(len(along), -1).sum(0)
 
 
 def _partings(direction: Floats, near: NDArray[np.bool_], millimeter: float) -> Floats:

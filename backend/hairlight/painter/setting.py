@@ -121,10 +121,7 @@ def _cast(image: Floats, skin: Floats) -> Floats:
 def _optics(rgb: NDArray[np.uint8], anchor: Anchor) -> tuple[float, float]:
     """The blur of the sharpest edges in the middle of the face, and the noise where it is smoothest."""
     half = max(round(0.36 * anchor.width), 8)
-    x, y = (
-        anchor.x + 0.22 * anchor.width * math.sin(anchor.roll),
-        anchor.y - 0.22 * anchor.width * math.cos(anchor.roll),
-    )
+    x, y = ((anchor.x, anchor.y) - 0.22 * anchor.width * anchor.down).tolist()
     box = overlap(Box(round(x) - half, round(y) - half, 2 * half, 2 * half), Box(0, 0, *rgb.shape[1::-1]))
     if min(box[2:]) < 8:
         return 0.7, 0.0

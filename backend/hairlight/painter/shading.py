@@ -11,6 +11,7 @@ from .setting import WEIGHTS, Setting
 from .windows import ramp
 
 WHITE_HAIR = np.array([0.77, 0.755, 0.735], np.float32)
+BROWNING = np.array([-0.5, 0.6, 0.7], np.float32)
 
 
 def segment_colors(
@@ -31,26 +32,29 @@ def segment_colors(
     tone = contrast * ((0.1 + 0.4 * buried) * height + 0.22 * hairs.pigment.take(hair) + 0.24 * hairs.streak.take(hair))
     tone -= 0.3 * (1 - buried) * (1 - habit.bulk) * (1 - lightness) * ~is_white  # a lone hair has no others to light it
     tone += 0.12 * habit.bulk * (hairs.along.take(chosen) - 0.55)
-    light = light * form_light(facing, habit, setting) * bounce(maps.read(INWARDNESS, cells), setting)
+    light = light + form_light(facing, habit, setting)
     # A beard's coarse hairs glint one by one, and the scalp's in a sheen.
     gloss = 0.6 + 0.5 * gloss if habit.is_scalp else 0.22 + 1.7 * gloss * gloss * gloss
     glint = _glint(steps, hairs.tilt.take(chosen), facing, setting) * ramp(height, -1.2, 1.0) * gloss
     shine = glint * (0.1 + 0.3 * habit.bulk)
     # Glints are white. The rest gives up their mean, so that the whole keeps its color.
     pigment = np.maximum(color - 0.035 * habit.bulk * (1 - color), 0.6 * color)
-    return exposed((toned(pigment, tone) * (1 + shine) + shine * (1 - color) * 0.9) * light, setting)
+    lit = toned(pigment, tone + light) * (1 + shine) + shine * (1 - color) * 0.9 * np.exp(light)
+    return exposed(lit * bounce(maps.read(INWARDNESS, cells), setting), setting)
 
 
 def toned(color: Floats, tone: Floats) -> Floats:
     """Lighter or darker by a logarithm. Light that has passed more pigment is the more saturated."""
-    return color * np.exp(tone * (1 - 0.45 * np.log((color + 0.03) / (luma(color) + 0.03))))
+    # Merely darker, blond would be olive.
+    browning = np.multiply.outer(BROWNING, np.minimum(tone, 0) * np.clip(color[0] - color[2], 0, 0.3) * color[1])
+    return color * np.exp(tone * (1 - 0.45 * np.log((color + 0.03) / (luma(color) + 0.03))) + browning)
 
 
 def form_light(facing: Floats, habit: Habit, setting: Setting) -> Floats:
-    """A mass of hair is dark underneath and away from the light. Its upper edge is skin, and does not shine."""
+    """A logarithm. A mass of hair is dark underneath and away from the light. Its upper edge is skin: no shine."""
     turned = facing[0] * setting.toward_light[0] + facing[1] * setting.toward_light[1]
     rim = facing[0] * facing[0]
-    return np.exp(habit.bulk * (0.24 + 0.55 * np.minimum(turned, 0.15) - 0.25 * rim))
+    return habit.bulk * (0.24 + 0.55 * np.minimum(turned, 0.15) - 0.25 * rim)
 
 
 def bounce(inwardness: Floats, setting: Setting) -> Floats:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..core.errors import HairlightError
 from ..core.sketch import Anchor, Color, Sketch
 from ..faces.finding import Face, find_faces
+from ..faces.mouth import mouth_mask
 from ..photos import Photo
 from .colors import own_color
 from .windows import bounds
@@ -16,6 +17,7 @@ from .windows import bounds
 # One look at a face is quick enough there, and a sketch's color does not then depend on the device.
 CPU = torch.device("cpu")
 SCALP_LENGTH = 80.0
+ROUGH = 0.85  # of the lips
 NEAR = 1.6  # face widths from a mask's middle to the mouth of the face that it belongs to
 
 
@@ -48,7 +50,15 @@ def masked_sketch(photo: Photo, mask: NDArray[np.uint8], kind: str = "beard", co
     face = min((face for face in find_faces(photo.rgb) if distance(face) < NEAR), key=distance, default=None)
     width = float(np.clip(box.width, Anchor.guess(_size(photo)).width / 2 + 4, max(0.7 * min(_size(photo)), 8)))
     guessed = Anchor(x, box.top + (1.2 if kind == "scalp" else 0.15) * width, width)
-    return _sketch(photo, face, face.anchor if face else guessed, kind, color).with_mask(mask)
+    sketch = _sketch(photo, face, face.anchor if face else guessed, kind, color).with_mask(mask)
+    return _sparing_lips(sketch, face) if face and kind == "beard" else sketch
+
+
+def _sparing_lips(sketch: Sketch, face: Face) -> Sketch:
+    """A mask over the whole mouth was drawn roughly; one over a part of it is a moustache that hangs there."""
+    lips = mouth_mask(face, sketch.mask_shape[::-1], sketch.mask_bounds)
+    is_rough = lips[sketch.mask > 0].sum() > ROUGH * lips.sum() and sketch.mask[lips == 0].any()
+    return sketch.with_mask(sketch.mask * (1 - lips) / 255) if is_rough else sketch
 
 
 def _sketch(photo: Photo, face: Face | None, anchor: Anchor, kind: str, color: Color | None) -> Sketch:
