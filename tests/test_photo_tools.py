@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from test_addon import Artist
 
-from hairlight.recognizer.classifier import STYLES
+STYLES = ("straight", "wavy", "curly", "kinky", "braids", "dreadlocks", "short")
 
 
 @pytest.fixture
