@@ -37,7 +37,7 @@ def degrees_between(a: NDArray, b: NDArray) -> NDArray:
 def add_stand_in_head() -> None:
     """The demo's bust, with its scalp just inside the groom's roots."""
     head = make_head(subdivisions=0)
-    scalp = scatter_roots(head, 5000, np.random.default_rng(0)).points
+    scalp = scatter_roots(head, 5000, np.random.default_rng(0), recession=0).points
     roots = np.array([curve.points[0].position for curve in bpy.data.objects["Hair"].data.curves])
     scale = 0.95 * np.ptp(roots[:, 0]) / np.ptp(scalp[:, 0])
     crown, groom_crown = (np.array([*(p.min(0) + p.max(0))[:2] / 2, p[:, 2].max()]) for p in (scalp, roots))

@@ -7,28 +7,28 @@ import sys
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
+from PIL import Image
 
 from hairlight import api
 from hairlight.core.errors import HairlightError
 from hairlight.photos import open_photo
 from hairlight.recognition import recognize
-from hairlight.recognizer.backbone import CELL, GRID
+from hairlight.recognizer.backbone import GRID
 from hairlight.recognizer.classifier import PATCH_STYLES, STYLES
-from hairlight.recognizer.framing import SIDE, WINDOW, Framed, frame
+from hairlight.recognizer.framing import SIDE, WINDOW, Bytes, Framed, frame
 from hairlight.recognizer.training import style_of
 
 INSIDE = 0.85  # the share of a patch that must be hair
 CUT_OUT = 2  # patches of each photo that are also shown with nothing around them
 
 
-def alone(framed: Framed, row: int, column: int) -> Framed:
-    """One patch, repeated in mirror image so that it fills the picture at its own scale."""
-    patch = framed.rgb[row * CELL : (row + WINDOW) * CELL, column * CELL : (column + WINDOW) * CELL]
-    rest = SIDE - len(patch)
-    tiled = np.asarray(cv2.copyMakeBorder(patch, 0, rest, 0, rest, cv2.BORDER_REFLECT))
-    return Framed(tiled, np.ones((GRID, GRID), np.float32), framed.box)
+def alone(rgb: Bytes, framed: Framed, row: int, column: int) -> Framed:
+    """One patch, enlarged to fill the backbone's picture, as the paper shows it to its network."""
+    left, top, side = framed.box
+    corner = np.array([left, top]) + np.array([column, row]) * side / GRID
+    patch = Image.fromarray(rgb).crop((*corner, *(corner + WINDOW * side / GRID))).resize((SIDE, SIDE))
+    return Framed(np.array(patch), np.ones((GRID, GRID), np.float32), framed.box)
 
 
 def main(folder: Path) -> None:
@@ -52,7 +52,9 @@ def main(folder: Path) -> None:
             if inside.any():
                 windows.append(np.mean(recognizer.score(framed)[1][inside].argmax(1) == label))
                 for row, column in random.choice(np.argwhere(inside), CUT_OUT):
-                    lone.append(recognizer.score(alone(framed, row, column))[1].mean((0, 1)).argmax() == label)
+                    lone.append(
+                        recognizer.score(alone(photo.rgb, framed, row, column))[1].mean((0, 1)).argmax() == label
+                    )
 
     four = [STYLES.index(style) for style in PATCH_STYLES]
     print(f"photos of all styles: {np.trace(confusion)} of {confusion.sum()} right")

@@ -55,7 +55,7 @@ def parted_hair(head: Head, rng: np.random.Generator) -> Strands:
 
 def loose_hair(head: Head, envelope: Envelope, rng: np.random.Generator) -> Strands:
     """Hair that spreads from a whorl, or is swept one way: crops, fringes, bobs, shags and curls."""
-    roots = scatter_roots(head, STRANDS, rng).points
+    roots = scatter_roots(head, STRANDS, rng, recession=0).points
     locks = KDTree(roots[: rng.integers(40, 400)]).query(roots)[1]
     whorl = head.skull_centre + np.array([rng.normal(0, 0.02), rng.uniform(-0.07, 0.06), head.skull_height])
     length, lift = np.exp(rng.uniform(np.log(0.04), np.log(0.4))), rng.uniform(0, 1) ** 2

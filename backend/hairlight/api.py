@@ -165,7 +165,7 @@ def save_picture(picture: "Image.Image", path: Path | str) -> None:
         write_file(Path(path), cv2.imencode(suffix, swapped)[1].tobytes())
         return
     with replacing(Path(path)) as partial:
-        picture.save(partial, **({"quality": QUALITY} if suffix in (".webp", ".jpg", ".jpeg") else {}))
+        picture.save(partial, quality=QUALITY) if suffix in (".webp", ".jpg", ".jpeg") else picture.save(partial)
 
 
 def require_bpy() -> None:

@@ -115,7 +115,7 @@ def poll() -> float | None:
         if not counter.is_waiting:
             _advance()
     except HairlightError as error:
-        _complain(str(error))
+        complain(str(error))
     waiting = _waiting()
     is_starting = live.session.backend.state is not State.READY
     _show_status(f"Hairlight: {'starting the backend' if is_starting else 'growing'}..." if waiting else None)
@@ -128,7 +128,7 @@ def _show_status(text: str | None) -> None:
             window.workspace.status_text_set(text)
 
 
-def _complain(sentence: str) -> None:
+def complain(sentence: str) -> None:
     manager = bpy.context.window_manager
     with bpy.context.temp_override(window=manager.windows[0]):
         manager.popup_menu(lambda menu, _: menu.layout.label(text=sentence), title="Hairlight", icon="ERROR")

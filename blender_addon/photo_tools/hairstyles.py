@@ -93,7 +93,7 @@ class GroomFromFile(Grooming, bpy.types.Operator, ImportHelper):
     @staticmethod
     def fail(sentence: str) -> None:
         if not bpy.app.background:
-            orders._complain(sentence)
+            orders.complain(sentence)
 
 
 class HairstylePanel(bpy.types.Panel):

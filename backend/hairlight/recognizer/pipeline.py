@@ -44,31 +44,38 @@ class Recognizer:
         framed = frame(opaque(photo), hair)
         if framed is None or framed.box[2] < LEAST_PIXELS:
             raise HairlightError(f"No hair was found in {photo.name}.")
-        whole, patches = self.score(framed)
+        whole, patches, plaits = self.score(framed)
+        patches[..., PATCH_STYLES.index("braids")] *= plaits
         left, top, side = framed.box
         cell = side / GRID
         to_photo = np.array([[cell, 0, left + (cell - 1) / 2], [0, cell, top + (cell - 1) / 2]])
         cells = merge_windows(patches * (framed.windows >= LEAST_HAIR)[..., None])
-        regions = cv2.warpAffine(cells, to_photo, hair.shape[::-1], flags=cv2.INTER_NEAREST) * (hair > 127)
+        regions = np.asarray(cv2.warpAffine(cells, to_photo, hair.shape[::-1], flags=cv2.INTER_NEAREST)) * (hair > 127)
         return Recognition(STYLES[whole.argmax()], dict(zip(STYLES, whole.tolist(), strict=True)), regions)
 
     @torch.inference_mode()
-    def score(self, framed: Framed) -> tuple[Floats, Floats]:
-        """The probabilities of STYLES, and those of PATCH_STYLES for the window at each place."""
-        tokens = self.backbone(torch.from_numpy(framed.rgb).to(self.device))
-        whole, patches = pool(*self.classifier(tokens), torch.from_numpy(framed.hair).to(self.device))
-        return whole.softmax(0).cpu().numpy(), patches.softmax(2).cpu().numpy()
+    def score(self, framed: Framed) -> tuple[Floats, Floats, Floats]:
+        """The probabilities of STYLES; and for the window at each place, those of PATCH_STYLES and of a plait."""
+        tokens, hair = self.backbone(torch.from_numpy(framed.rgb).to(self.device)), torch.from_numpy(framed.hair)
+        votes, patch_votes, plaits = (x.cpu() for x in (*self.classifier(tokens), self.classifier.plaits(tokens)))
+        whole, patches = over_hair(votes, hair).softmax(0), _over_windows(patch_votes, hair).softmax(2)
+        return whole.numpy(), patches.numpy(), _over_windows(plaits, hair)[..., 0].sigmoid().numpy()
 
 
-def pool(styles: Tensor, patches: Tensor, hair: Tensor) -> tuple[Tensor, Tensor]:
-    """From the logits of a grid of tokens, those of all the hair and those of each window."""
+def over_hair(logits: Tensor, hair: Tensor) -> Tensor:
+    """The mean of a grid of tokens' logits."""
     weights = hair.square()[..., None] + 1e-4
-    sums = F.avg_pool2d(torch.cat([patches * weights, weights], 2).permute(2, 0, 1), WINDOW, 1).permute(1, 2, 0)
-    return (styles * weights).sum((0, 1)) / weights.sum(), sums[..., :-1] / sums[..., -1:]
+    return (logits * weights).sum((0, 1)) / weights.sum()
+
+
+def _over_windows(logits: Tensor, hair: Tensor) -> Tensor:
+    weights = hair.square()[..., None] + 1e-4
+    sums = F.avg_pool2d(torch.cat([logits * weights, weights], 2).permute(2, 0, 1), WINDOW, 1).permute(1, 2, 0)
+    return sums[..., :-1] / sums[..., -1:]
 
 
 def merge_windows(scores: Floats) -> Bytes:
     """Each token takes the style of the highest score among the windows over it, or 0 under the threshold."""
     padded = np.pad(scores, [(WINDOW - 1,) * 2] * 2 + [(0, 0)])
-    highest = np.lib.stride_tricks.sliding_window_view(padded, (WINDOW, WINDOW), (0, 1)).max((3, 4))
+    highest = np.lib.stride_tricks.sliding_window_view(padded, (WINDOW, WINDOW, 1)).max((3, 4, 5))
     return np.where(highest.max(2) > THRESHOLD, 1 + highest.argmax(2), 0).astype(np.uint8)

@@ -20,11 +20,12 @@ from ..weights import load_weights
 from .backbone import FEATURES, Backbone
 from .classifier import PATCH_STYLES, STYLES, Classifier
 from .framing import WINDOW, Bytes, Framed, frame
-from .pipeline import pool
+from .pipeline import over_hair
 
 VIEWS = 3  # of each photo: itself, and others turned, sheared, shifted and flipped, as in the paper
 KEPT_VIEWS = 10_000  # about 1 GB
 WINDOWS, WINDOWS_A_STEP = 16, 3  # of each view
+PLAITED = 3  # of a braided view's windows
 DROPPED = 0.4  # of the features
 
 
@@ -38,6 +39,7 @@ def style_of(photo: Path) -> int:
 
 class RecognizerRecipe(Recipe):
     name, wants, batch_size = "recognizer", Wants(640), 64
+    network: Classifier
 
     def __init__(self, examples: Sequence[Example], device: torch.device, afresh: bool) -> None:
         self.examples, self.device = examples, device
@@ -55,8 +57,8 @@ class RecognizerRecipe(Recipe):
 
     def step(self, random: np.random.Generator, count: int, progress: float, update: Update) -> dict[str, Tensor]:
         examples = draw(self.examples, random, count)
-        views = (self._windows(example, int(random.integers(VIEWS))) for example in examples)
-        tokens = torch.stack([view[random.choice(WINDOWS, WINDOWS_A_STEP)] for view in views])
+        windows = torch.stack([self._windows(example, int(random.integers(VIEWS))) for example in examples])
+        tokens = windows[:, random.choice(WINDOWS, WINDOWS_A_STEP, replace=False)]
         kept = F.dropout(torch.ones(count, 1, 1, FEATURES, device=self.device), DROPPED)
         votes, patch_votes = self.network(tokens, kept)
         styles = torch.tensor([self._styles[example] for example in examples], device=self.device)
@@ -66,8 +68,15 @@ class RecognizerRecipe(Recipe):
         fits = [[p == s if s in PATCH_STYLES else p != "braids" for p in PATCH_STYLES] for s in STYLES]
         allowed = torch.tensor(fits, device=self.device)[styles, None]
         patch = -patch_votes.mean(2).log_softmax(2).masked_fill(~allowed, -math.inf).logsumexp(2).mean()
-        update(loss := whole + 2 * each + patch, *self.optimizers)
+        update(loss := whole + 2 * each + patch + self._plait_loss(windows.mean(2), styles), *self.optimizers)
         return {"loss": loss.detach(), "photo loss": whole.detach(), "patch loss": patch.detach()}
+
+    def _plait_loss(self, windows: Tensor, styles: Tensor) -> Tensor:
+        """A photo of braids has a plait in a few of its windows at least, and any other photo in none."""
+        logits, is_braided = self.network.plaits(windows)[..., 0], styles == STYLES.index("braids")
+        missed, invented = F.softplus(-logits.topk(PLAITED).values).mean(1), F.softplus(logits).mean(1)
+        errors = torch.where(is_braided, len(STYLES) * missed, invented)  # braids are the rare answer
+        return errors.mean() + 0.01 * self.network.plait.weight.square().sum()
 
     def scores(self, network: nn.Module, examples: Sequence[Example]) -> dict[str, float]:
         right = [self._predict(network, _view(example)) == style_of(example.source) for example in examples]
@@ -83,7 +92,7 @@ class RecognizerRecipe(Recipe):
         return np.hstack(pictures)
 
     def _predict(self, network: nn.Module, view: Framed) -> int:
-        return int(pool(*network(self._tokens(view)), torch.from_numpy(view.hair).to(self.device))[0].argmax())
+        return int(over_hair(network(self._tokens(view))[0].cpu(), torch.from_numpy(view.hair)).argmax())
 
     def _tokens(self, view: Framed) -> Tensor:
         with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
@@ -105,7 +114,7 @@ def _view(example: Example, random: np.random.Generator | None = None, is_flippe
         size = np.array(hair.shape[::-1])
         turn = cv2.getRotationMatrix2D((size / 2).tolist(), random.uniform(-20, 20), 1)
         shear, shift = random.uniform(-0.12, 0.12), random.uniform(-0.1, 0.1, 2) * size
-        turn += [[0, shear, shift[0] - shear * size[1] / 2], [0, 0, shift[1]]]
+        turn = turn + np.array([[0, shear, shift[0] - shear * size[1] / 2], [0, 0, shift[1]]])
         rgb, hair = (np.asarray(cv2.warpAffine(x, turn, size.tolist())) for x in (vary_camera(rgb, random), hair))
     framed = frame(rgb, hair) or frame(rgb, np.full_like(hair, 255))
     assert framed
