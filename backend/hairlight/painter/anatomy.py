@@ -36,7 +36,7 @@ def hollows(x: Floats, y: Floats, habit: Habit) -> Floats:
     """The log of the shade that hair lies in: behind the neck, or under the lower lip and past the chin."""
     if habit.is_scalp:
         neck = ramp(np.abs(x), 0.66, 0.36) * ramp(y, -0.85, -0.2) * ramp(y, 0.9, 0.4)
-        return (neck + 0.3 * ramp(np.abs(x), 0.3, 0.7) * ramp(y, -1.3, -0.7) - 0.08) * habit.bulk
+        return (neck + 0.3 * ramp(np.abs(x), 0.3, 0.7) * ramp(y, -1.3, -0.7) - 0.13) * habit.bulk
     shade = 0.5 * _blob(x, y - 0.085, 0.27, 0.075) + 0.3 * ramp(y, 0.28, 0.75) + 0.25 * ramp(np.abs(x), 0.2, 0.55)
     return (shade - 0.2 * _blob(x, y + 0.075, 0.22, 0.05) - 0.12 * _blob(x, y - 0.26, 0.25, 0.12)) * habit.bulk
 
