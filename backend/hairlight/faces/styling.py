@@ -63,7 +63,7 @@ def _near_skin(flat: FlatBeard, face: Face, warp: Warp) -> NDArray:
     outside = np.ones(flat.cover.shape, np.uint8)
     cv2.fillConvexPoly(outside, cv2.convexHull(points.astype(np.int32)), (0,))
     # Beside the ears even a long beard lies close.
-    places = np.stack(np.indices(outside.shape)[::-1], -1) * flat.cell + flat.corner
+    places = np.indices(outside.shape[::-1]).T * flat.cell + flat.corner
     below = (places - face.landmarks[EAR_LOBES, :2].mean(0)) @ face.anchor.down / warp.scale
     reach = flat.length**2 / (flat.length + 0.02) * ramp(below, -0.012, 0.035)
     return ramp(CELL * cv2.distanceTransform(outside, cv2.DIST_L2, 5) - reach, 0.3 * reach + 0.0015, 0)

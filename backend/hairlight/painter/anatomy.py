@@ -15,7 +15,7 @@ def onset(x: Floats, y: Floats, down: Floats, habit: Habit) -> Floats:
     if habit.is_scalp:
         return np.full_like(x, 7)
     around_lips = np.maximum(_blob(x, y + 0.08, 0.24, 0.1), _blob(x, y - 0.12, 0.09, 0.1))
-    return (20 - 14 * around_lips) * (0.1 + 0.9 * ramp(down, 0.1, 0.75))
+    return (around_lips * np.float32(-14) + np.float32(20)) * (0.1 + 0.9 * ramp(down, 0.1, 0.75))
 
 
 def fullest(x: Floats, y: Floats, border: Floats, habit: Habit) -> Floats:
@@ -24,7 +24,7 @@ def fullest(x: Floats, y: Floats, border: Floats, habit: Habit) -> Floats:
     `border` rises from 0 to 1 across the mask's edge.
     """
     if habit.is_scalp:
-        return 1 - 0.9 * ramp(border, 1.02, 0.4) * _blob(x, y + 0.65, 0.62, 0.6)
+        return np.asarray(1 - 0.9 * ramp(border, 1.02, 0.4) * _blob(x, y + 0.65, 0.62, 0.6), np.float32)
     cheeks = ramp(np.hypot(x / 0.46, (y + 0.15) / 0.44), 1.05, 0.8) * ramp(
         np.hypot(x / 0.3, (y + 0.02) / 0.13), 0.8, 1.2
     )
