@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from hairlight.cli import main
 from hairlight.core.errors import HairlightError
 from hairlight.photos import Photo, open_photo
-from hairlight.recognition import recognize
+from hairlight.recognition import recognize, recognize_video
 from hairlight.recognizer.backbone import GRID
 from hairlight.recognizer.classifier import PATCH_STYLES, STYLES
 from hairlight.recognizer.framing import SIDE, frame
@@ -50,6 +50,15 @@ def test_braids_are_marked_and_other_hair_is_not(capfd, tmp_path):
     assert shares["braids"] > 0.03 and shares["curly"] < shares["braids"] / 10
 
 
+def test_an_overlay_keeps_its_alpha_and_its_regions_are_visible_under_its_name(capfd, tmp_path):
+    cut_out = Image.open(STYLED["braids"]).convert("RGBA")
+    cut_out.paste((0, 0, 0, 0), (0, 0, 8, cut_out.height))
+    cut_out.save(tmp_path / "a.png")
+    assert classify(capfd, tmp_path, "-o", tmp_path)[0] == 0
+    assert np.array_equal(open_photo(tmp_path / "a-2.png").alpha, cut_out.getchannel("A"))
+    assert (40, 255, 90) in dict(Image.open(tmp_path / "regions" / "a-2.png").convert("RGB").getcolors()).values()
+
+
 def test_a_small_head_in_a_wide_shot_keeps_its_style_and_its_place():
     head = open_photo(STYLED["curly"]).rgb
     wide = np.tile(head[0, 0], (1200, 1800, 1))
@@ -80,6 +89,7 @@ def test_a_video_gets_one_style_and_a_marked_copy(capfd, tmp_path):
             (frame.to_ndarray(format="rgb24")[..., 1] > picture[..., 1] + 30.0).mean() for frame in video.decode()
         ]
     assert len(greens) == 2 and min(greens) > 0.02
+    assert recognize_video(str(tmp_path / "clip.mp4"), device="cpu")["braids"] > 0.5
 
 
 def test_the_highest_score_over_a_place_wins_if_it_passes_the_threshold():

@@ -22,6 +22,7 @@ from hairlight.photos import Photo, open_photo
 from hairlight.recoloring.hair import Tile
 from hairlight.recoloring.memory import Memory
 from hairlight.recoloring.pipeline import Recolorer
+from hairlight.recoloring.tones import with_room
 from hairlight.segmenter.mattes import Mattes
 from hairlight.videos import read_video
 
@@ -123,7 +124,15 @@ def test_flat_hair_of_any_color_and_shape_takes_any_color(engine, old, new, heig
     matte[:, : 60 * is_all] = 0
     photo = Photo(np.full((height, 700, 3), old, np.uint8), None, "flat.png")
     result = recolored(engine, photo, new, Mattes(matte, 0 * matte))
-    assert result[matte > 0].mean(axis=0) == pytest.approx(new, abs=12)
+    assert result[matte > 0].mean(axis=0) == pytest.approx(255 * with_room(np.divide(new, 255)), abs=12)
+
+
+@pytest.mark.parametrize("new", [(0, 0, 0), (255, 255, 255), (255, 0, 0)])
+def test_the_purest_colors_keep_the_strands(engine, new):
+    photo = sitter((95, 62, 40))
+    result = recolored(engine, photo, new)
+    assert result[DEPTH > 8].mean(axis=0) == pytest.approx(new, abs=35) and result[DEPTH > 8, 0].std() > 5
+    assert np.corrcoef(strands(result), strands(photo.rgb))[0, 1] > 0.6
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(40, 400))

@@ -1,4 +1,4 @@
-"""Hairstyle recognition from Python. See docs/photos.md."""
+"""Hairstyle recognition from Python. See docs/recognition.md."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ from .core.errors import HairlightError
 from .core.files import refuse_overwrite, replacing
 from .photos import Photo, open_photo
 from .recognizer.framing import Bytes
-from .recognizer.overlay import draw_overlay
+from .recognizer.overlay import draw_overlay, draw_regions
 from .recognizer.pipeline import Recognition
 
 QUICK_SIDE = 1024  # enough for the styles' scores alone
@@ -34,14 +34,15 @@ def write_recognition(photo: Path, overlay: Path | None, regions: Path | None, d
         api.save_picture(Image.fromarray(draw_overlay(opened, found)), overlay)
     if regions:
         with replacing(regions) as partial:
-            Image.fromarray(found.regions).save(partial, compress_level=1)
+            draw_regions(found).save(partial, compress_level=1)
     return found.scores
 
 
-def recognize_video(video: Path, overlay: Path | None = None, device: str = "auto") -> dict[str, float]:
+def recognize_video(video: Path | str, overlay: Path | str | None = None, device: str = "auto") -> dict[str, float]:
     """The styles' mean scores over the frames that show hair. `overlay` gets the video with its braids marked."""
     from .videos import read_video, transform_video
 
+    path = Path(video)
     scores: list[dict[str, float]] = []
 
     def marked(frames: Iterator[Photo]) -> Iterator[Bytes]:
@@ -54,11 +55,11 @@ def recognize_video(video: Path, overlay: Path | None = None, device: str = "aut
                 picture = draw_overlay(frame, found) if overlay else picture
             yield picture
         if not scores:
-            raise HairlightError(f"No hair was found in {video.name}.")
+            raise HairlightError(f"No hair was found in {path.name}.")
 
     if overlay:
-        transform_video(video, overlay, marked)
+        transform_video(path, Path(overlay), marked)
     else:
-        for _ in marked(islice(read_video(video), 0, None, FRAMES_APART)):
+        for _ in marked(islice(read_video(path), 0, None, FRAMES_APART)):
             pass
     return {style: sum(frame[style] for frame in scores) / len(scores) for style in scores[0]}

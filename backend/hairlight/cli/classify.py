@@ -19,7 +19,10 @@ def run(options: Namespace) -> None:
 
     files, folder = expand(options.photos, options.output), options.output
     overlays = name_outputs(files, folder, lambda file: ".mp4" if is_video(file) else ".png") if folder else {}
-    regions = name_outputs(files, folder / "regions", lambda _: ".png") if folder else {}
+    # A map is named after its overlay. The inputs are listed too, so that none of them is replaced.
+    pictures = [overlay for overlay in overlays.values() if not is_video(overlay)]
+    maps = name_outputs([*pictures, *files], folder / "regions", lambda _: ".png") if folder else {}
+    regions = {file: maps.get(overlay) for file, overlay in overlays.items()}
 
     def classify(file: Path) -> None:
         if is_video(file):

@@ -11,7 +11,7 @@ from ..core.sketch import Color, parse_color
 from ..engine import PHOTO_SIDE, Engine
 from ..photos import Photo, open_photo
 from .finding import size_of_hair
-from .tones import natural_tones
+from .tones import natural_tones, with_room
 
 Reference = Photo | Look | Path | str
 
@@ -21,7 +21,7 @@ def shade_of_color(engine: Engine, color: Color | str) -> Codes:
     rgb = np.array(parse_color(color) if isinstance(color, str) else color, np.float32)
     if rgb.shape != (3,) or not ((rgb >= 0) & (rgb <= 1)).all():
         raise HairlightError("A color is red, green and blue, each from 0 to 1.")
-    tones = natural_tones(rgb)
+    tones = natural_tones(with_room(rgb))
     tint = tones.mean(axis=0)
     nearest = min(map(load_look, built_in_looks()), key=lambda look: np.square(look.codes.tint - tint).sum())
     return replace(engine.codes(nearest), tones=tones, tint=tint)

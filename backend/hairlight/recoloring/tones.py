@@ -26,6 +26,13 @@ CHROMAS = (
     (1.55, 1.35, 1.2, 1.1, 1.0, 0.9, 0.8, 0.7, 0.55),
     (1.7, 1.4, 1.2, 1.1, 1.0, 0.9, 0.75, 0.6, 0.45),
 )
+DARKEST, PALEST = 0.07, 0.88  # of a mean color's brightest channel
+
+
+def with_room(color: Floats) -> Floats:
+    """The nearest mean color that has room for highlights and shadows: that of pure black or white is a flat patch."""
+    brightest = float(color.max())
+    return color * (PALEST / max(brightest, PALEST)) + max(DARKEST - brightest, 0)
 
 
 def natural_tones(color: Floats) -> Floats:
