@@ -18,11 +18,12 @@ from torch import Tensor
 from hairlight import weights
 from hairlight.capture.meshes import add_mesh
 from hairlight.capture.objects import add_curves
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands
 from hairlight.renderer.filters import BLACK, blur, masked_mean
 from hairlight.renderer.light_estimation import LightNetwork, thumbnail, to_light
 from hairlight.stills.opening import clear_scene
-from hairlight_dataset.geometry import across, ramp, sample_curves, smooth_noise, tapered_strands, unit
+from hairlight_dataset.geometry import across, sample_curves, smooth_noise, tapered_strands, unit
 from hairlight_dataset.head.heads import Head, make_head
 from hairlight_dataset.scalp.envelope import Envelope
 from hairlight_dataset.scalp.growing import grow_hair

@@ -20,12 +20,6 @@ def across(vectors: NDArray, axes: NDArray) -> NDArray:
     return vectors - axes * np.einsum("...i,...i->...", vectors, axes)[..., None]
 
 
-def ramp(values: NDArray, start: float | NDArray, end: float | NDArray) -> NDArray:
-    """Smoothly from 0 at `start` to 1 at `end`, which may be the lower of the two."""
-    t = np.clip((values - start) / (end - start), 0, 1)
-    return t * t * (3 - 2 * t)
-
-
 def group_means(values: NDArray, groups: NDArray) -> NDArray:
     """The mean of the rows in each group; the groups are numbered from 0 without gaps."""
     sizes = np.bincount(groups)

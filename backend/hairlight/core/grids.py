@@ -57,3 +57,9 @@ def halved(axes: Floats, toward: Floats) -> Floats:
 def aligned(directions: Floats, toward: Floats) -> Floats:
     agreement = directions[..., :1] * toward[..., :1] + directions[..., 1:] * toward[..., 1:]
     return np.where(agreement < 0, -directions, directions)
+
+
+def ramp(values: Any, start: Any, end: Any) -> NDArray[Any]:
+    """Smoothly from 0 at `start` to 1 at `end`, which may be the lower of the two."""
+    t = np.clip((values - start) / (end - start), 0, 1)
+    return t * t * (3 - 2 * t)

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import label, maximum_filter, minimum_filter
 
-from hairlight_dataset.geometry import lengths, ramp
+from hairlight_dataset.geometry import lengths
 from hairlight_dataset.head.heads import Head
 
-from ..core.grids import sample
+from ..core.grids import ramp, sample
 from ..core.strands import Strands
 from .warping import Warp
 

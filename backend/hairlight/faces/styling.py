@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from hairlight_dataset.beard.growing import grow_beard
 from hairlight_dataset.beard.styles import BEARDS
-from hairlight_dataset.geometry import ramp
 from hairlight_dataset.head.heads import STANDARD_MAN, Head, make_head
 
 from ..core.errors import HairlightError
-from ..core.grids import unit
+from ..core.grids import ramp, unit
 from ..core.sketch import RANGES, Sketch
 from ..core.strokes import fill_strokes, natural_direction
 from .finding import Face

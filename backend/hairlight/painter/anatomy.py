@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..core.grids import ramp
 from ..core.strands import Floats
 from .habit import Habit
-from .windows import ramp
 
 
 def onset(x: Floats, y: Floats, down: Floats, habit: Habit) -> Floats:

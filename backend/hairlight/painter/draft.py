@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.grids import ramp
 from ..core.strands import Floats
 from ..core.view import Box
 from .habit import DRAWN_DEPTH, Habit
@@ -14,7 +15,7 @@ from .locks import grow_locks
 from .maps import ALLOWED, COLOR, DEPTH, FACING, INWARDNESS, LIGHT, SHADOW, Maps
 from .setting import Setting
 from .shading import WHITE_HAIR, bounce, exposed, form_light, luma, segment_colors, toned
-from .windows import blur_reach, blurred, coarser, cut, enlarged, grown, part, ramp, resampled, scaled, shrunk
+from .windows import blur_reach, blurred, coarser, cut, enlarged, grown, part, resampled, scaled, shrunk
 
 DOTS_AT_ONCE = 200_000  # what the processor's cache holds
 CONTACT_MILLIMETERS = 0.7

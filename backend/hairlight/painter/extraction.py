@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.frame import Pixels
-from ..core.grids import doubled, halved, sample
+from ..core.grids import doubled, halved, ramp, sample
 from ..core.look import BLACK
 from ..core.polylines import Strokes
 from ..core.sketch import Sketch
@@ -15,7 +15,7 @@ from ..core.strands import Floats
 from ..core.strokes import Fields, fill_strokes, stroke_spacing, trace_strokes
 from ..core.view import Box
 from .setting import WEIGHTS, Setting
-from .windows import blurred, bounds, centers, coarser, extended, grown, ramp, scaled, shrunk, sides
+from .windows import blurred, bounds, centers, coarser, extended, grown, scaled, shrunk, sides
 
 FINEST = 4.0  # pixels a millimeter that are looked at
 LARGEST = 1536  # and pixels a side

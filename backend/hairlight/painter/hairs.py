@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.grids import ramp
 from ..core.strands import Floats
 from .chance import bell, scrambled, uniform
 from .habit import DRAWN_DEPTH, Habit
 from .locks import SHORTENING, Locks, cells_at, fractions, wave
 from .maps import ALLOWED, DEPTH, Maps
-from .windows import ramp
 
 MEAN_SPAN = 0.8  # of a lock, that one of its hairs runs along
 LOCK_WIDTH = 1.7  # at the root, in spacings

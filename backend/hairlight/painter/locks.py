@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.grids import ramp
 from ..core.strands import Floats
 from ..core.view import Box
 from .chance import bell, clouds, lattice_keys, scrambled, uniform
 from .habit import Habit
 from .maps import ALLOWED, DEPTH, DIRECTION, INWARDNESS, Maps
-from .windows import between, centers, ramp, sides
+from .windows import between, centers, sides
 
 SHORTENING = 0.55  # of the hair at the mask's edge
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import HairlightError
-from ..core.grids import doubled, sample, spread, unit
+from ..core.grids import doubled, ramp, sample, spread, unit
 from ..core.sketch import Sketch
 from ..core.strands import Floats
 from ..core.strokes import Fields
@@ -19,7 +19,7 @@ from .anatomy import fullest, hollows, onset, skull
 from .chance import clouds
 from .habit import Habit
 from .setting import Setting
-from .windows import NOWHERE, bounds, centers, coarser, cut, extended, grown, hull, ramp, scaled, shrunk
+from .windows import NOWHERE, bounds, centers, coarser, cut, extended, grown, hull, scaled, shrunk
 
 # The channels. Light is a logarithm; depth is the number of hairs over a point; inwardness rises from 0 at the mask's
 # edge to 1.

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
+from ..core.grids import ramp
 from ..core.look import BLACK
 from ..core.sketch import Color
 from ..core.strands import Floats
@@ -15,7 +16,7 @@ from ..core.view import Box
 from ..renderer import filters
 from .chance import bell, lattice_keys, uniform
 from .networks import Painter
-from .windows import coarser, grown, overlap, part, ramp, sides
+from .windows import coarser, grown, overlap, part, sides
 
 TILE, STRIDE = 32, 28
 MARGIN = (TILE - STRIDE) // 2

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.grids import sample
+from ..core.grids import ramp, sample
 from ..core.look import LUMA
 from ..core.sketch import Anchor
 from ..core.strands import Floats
 from ..core.view import Box
-from .windows import blurred, centers, overlap, ramp, shrunk
+from .windows import blurred, centers, overlap, shrunk
 
 SIDE = 128  # of the grid around the face
 SPAN = 2.6  # face widths that it covers

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.grids import ramp
 from ..core.strands import Floats
 from .habit import Habit
 from .hairs import Hairs
 from .maps import COLOR, DEPTH, FACING, INWARDNESS, LIGHT, Maps
 from .setting import WEIGHTS, Setting
-from .windows import ramp
 
 WHITE_HAIR = np.array([0.77, 0.755, 0.735], np.float32)
 BROWNING = np.array([-0.5, 0.6, 0.7], np.float32)

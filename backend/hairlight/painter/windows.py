@@ -114,9 +114,3 @@ def resampled(planes: Floats, filled: Box, wanted: Box, scale: float) -> Floats:
         lower, upper = (planes.take(whole.astype(np.intp) - first + offset, axis) for offset in (0, 1))
         planes = lower + (upper - lower) * fraction.astype(np.float32).reshape(-1, *(1,) * (2 - axis))
     return planes
-
-
-def ramp(values: Any, start: float, end: float) -> Floats:
-    """Smoothly from 0 at `start` to 1 at `end`."""
-    t = np.clip((values - start) / (end - start), 0, 1)
-    return t * t * (3 - 2 * t)

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import across, ramp, unit
+from hairlight.core.grids import ramp
+
+from ..geometry import across, unit
 from .obstacles import Obstacles
 from .regions import spot
 from .roots import Roots

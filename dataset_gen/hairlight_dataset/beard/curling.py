@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import group_means, ramp, unit
+from hairlight.core.grids import ramp
+
+from ..geometry import group_means, unit
 from .styles import BeardStyle
 
 # From one turn to the next, along the strand's axis.

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands, concatenate
 
-from ..geometry import lengths, ramp, sample_curves
+from ..geometry import lengths, sample_curves
 from ..head.heads import Head
 from ..head.landmarks import landmarks
 from .clearing import keep_outside

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from ..geometry import ramp
+from hairlight.core.grids import ramp
+
 from ..head.clothes import COLLARS, over_neckline
 from ..head.heads import Head
 

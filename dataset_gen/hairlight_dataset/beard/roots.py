@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hairlight.core.grids import ramp
 from hairlight.core.pigment import blotches
 
-from ..geometry import lengths, quad_areas, ramp, unit
+from ..geometry import lengths, quad_areas, unit
 from ..head.heads import Head
 from ..scalp.hairline import scalp_depth
 from .obstacles import COLLAR_MARGIN, over_collar

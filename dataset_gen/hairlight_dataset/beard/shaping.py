@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
-from ..geometry import lengths, ramp
+from hairlight.core.grids import ramp
+
+from ..geometry import lengths
 from ..head.landmarks import CHIN, LEFT_MOUTH_CORNER, NOSE_BASE
 from .roots import Roots
 from .styles import BeardStyle

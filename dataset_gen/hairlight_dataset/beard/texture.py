@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from ..geometry import across, group_means, ramp, smooth_noise, unit
+from hairlight.core.grids import ramp
+
+from ..geometry import across, group_means, smooth_noise, unit
 from .roots import Roots
 from .styles import BeardStyle
 

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
 from scipy.spatial import KDTree
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands, concatenate
 
-from ..geometry import ramp, tapered_strands, unit
+from ..geometry import tapered_strands, unit
 from .heads import Head
 
 MIRROR = np.diag([-1.0, 1, 1, 1])

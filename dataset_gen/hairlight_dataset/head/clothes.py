@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hairlight.core.bust import Color
+from hairlight.core.grids import ramp
 
-from ..geometry import group_means, ramp
+from ..geometry import group_means
 from .fitting.surface import quick_tree
 from .heads import Head
 from .patterns import smoothing

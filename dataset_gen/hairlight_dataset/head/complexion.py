@@ -6,7 +6,9 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import map_coordinates
 from scipy.spatial import KDTree
 
-from ..geometry import group_means, lengths, quad_areas, ramp
+from hairlight.core.grids import ramp
+
+from ..geometry import group_means, lengths, quad_areas
 from ..scalp.hairline import scalp_depth
 from ..scalp.styles import SCALP_STYLES
 from .brows import brow_cover

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import ramp
+from hairlight.core.grids import ramp
+
 from .clothes import Garment
 from .patterns import clouds
 

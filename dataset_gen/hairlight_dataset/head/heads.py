@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from ..geometry import group_means, ramp, subdivide, vertex_normals
+from hairlight.core.grids import ramp
+
+from ..geometry import group_means, subdivide, vertex_normals
 from . import makehuman
 
 BUST_BOTTOM = -0.31  # the demo's; a larger body ends lower, at `Head.bottom`

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import lengths, ramp, unit
+from hairlight.core.grids import ramp
+
+from ..geometry import lengths, unit
 from .heads import Head
 
 RINGS, SEGMENTS = 56, 64

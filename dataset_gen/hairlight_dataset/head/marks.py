@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import make_interp_spline
 
-from ..geometry import ramp
+from hairlight.core.grids import ramp
+
 from .complexion import BLOOD, MELANIN
 from .identity import Identity
 from .patterns import blur, clouds, dots

@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..geometry import across, ramp, sample_curves, unit
+from hairlight.core.grids import ramp
+
+from ..geometry import across, sample_curves, unit
 from ..head.heads import Head
 from .envelope import Envelope
 from .hairline import Roots

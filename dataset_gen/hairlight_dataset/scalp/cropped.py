@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands
 
-from ..geometry import across, group_means, lengths, ramp, sample_curves, unit
+from ..geometry import across, group_means, lengths, sample_curves, unit
 from ..head.heads import Head
 from .combing import parting_offset
 from .envelope import Envelope

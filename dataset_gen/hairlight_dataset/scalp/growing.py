@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands
 
-from ..geometry import ramp
 from ..head.heads import Head
 from .cropped import grow_cropped
 from .envelope import Envelope

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
 
-from ..geometry import lengths, quad_areas, ramp, unit
+from hairlight.core.grids import ramp
+
+from ..geometry import lengths, quad_areas, unit
 from ..head.heads import Head
 
 # Degrees around the skull from the face, and the hairline's height there as a share of the skull's over the eyes.

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands, concatenate
 
-from ..geometry import across, group_means, lengths, ramp, sample_curves, smooth_noise, tapered_strands, unit
+from ..geometry import across, group_means, lengths, sample_curves, smooth_noise, tapered_strands, unit
 from ..head.heads import Head
 from .combing import comb, parting_offset
 from .envelope import Envelope

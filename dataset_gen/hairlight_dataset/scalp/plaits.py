@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands, concatenate
 
-from ..geometry import lengths, ramp, unit
+from ..geometry import lengths, unit
 from ..head.heads import Head
 from .envelope import Envelope
 from .hairline import scalp_depth, scatter_roots

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands
 
-from ..geometry import group_means, lengths, ramp, sample_curves, smooth_noise, unit
+from ..geometry import group_means, lengths, sample_curves, smooth_noise, unit
 from ..head.heads import Head
 from .combing import comb, parting_offset
 from .envelope import Envelope

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from hairlight.core.grids import ramp
 from hairlight.core.strands import Strands
 
-from ..geometry import across, lengths, ramp, sample_curves, unit
+from ..geometry import across, lengths, sample_curves, unit
 
 # Fewer would show corners, even in the smooth curve that Blender draws through them.
 POINTS_PER_TURN = 5

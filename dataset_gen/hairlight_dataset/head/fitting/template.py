@@ -6,7 +6,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ...geometry import group_means, lengths, quad_areas, ramp
+from hairlight.core.grids import ramp
+
+from ...geometry import group_means, lengths, quad_areas
 from .. import makehuman
 from ..heads import STANDARD_MAN, Head, make_head
 from .surface import dots, quick_tree

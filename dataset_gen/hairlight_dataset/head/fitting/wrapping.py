@@ -5,7 +5,9 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.sparse import csr_array
 
-from ...geometry import across, lengths, ramp, vertex_normals
+from hairlight.core.grids import ramp
+
+from ...geometry import across, lengths, vertex_normals
 from .surface import Surface, dots
 from .template import template
 
