@@ -21,6 +21,13 @@ def find_image(session_uid: int) -> bpy.types.Image | None:
     return next((image for image in bpy.data.images if image.session_uid == session_uid), None)
 
 
+def load_photo(path: str) -> bpy.types.Image:
+    try:
+        return bpy.data.images.load(path, check_existing=True)
+    except RuntimeError as error:
+        raise HairlightError(f"Cannot read {path}: it is missing, or cannot be opened.") from error
+
+
 def photo_bytes(image: bpy.types.Image) -> bytes:
     """The file as it was saved, so that its rotation and its color profile count."""
     path = Path(bpy.path.abspath(image.filepath, library=image.library))

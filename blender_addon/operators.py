@@ -10,6 +10,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from .core.errors import HairlightError
 from .core.look import built_in_looks, load_look, stored_or_default
+from .images import load_photo
 from .library import library
 from .live import session
 from .preferences import library_folder
@@ -60,10 +61,7 @@ class OpenPhoto(LookOperator, ImportHelper):
     )
 
     def act(self, source: Any) -> None:
-        try:
-            photo = bpy.data.images.load(self.filepath, check_existing=True)
-        except RuntimeError as error:
-            raise HairlightError(f"Cannot read {self.filepath}: it is missing, or cannot be opened.") from error
+        photo = load_photo(self.filepath)
         if photo == source.encoded_photo:  # the file may have been edited
             source.encoded_photo = None
         source.photo = photo

@@ -122,7 +122,7 @@ def test_a_backend_that_cannot_start_leaves_nothing(addon, tmp_path):
 
 def test_a_file_saved_while_waiting_is_filled_when_opened(addon, tmp_path, monkeypatch):
     orders = addon.growing.orders
-    monkeypatch.setattr(orders, "_complain", pytest.fail)  # a pop-up needs a window
+    monkeypatch.setattr(orders, "complain", pytest.fail)  # a pop-up needs a window
     orders.place(bpy.context, "Head", bpy.data.meshes, {"request": {"seed": 2}})
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "early.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "early.blend"))

@@ -7,6 +7,7 @@ from ..core.errors import HairlightError
 from ..core.photo_messages import Recognize, Recognized
 from ..growing import orders
 from ..growing.operators import AddHair
+from ..images import load_photo
 from ..operators import OpenPhoto
 from .results import Asking, add_result, draw_button, draw_problem, file_of, original_of
 
@@ -83,10 +84,7 @@ class GroomFromFile(Grooming, bpy.types.Operator, ImportHelper):
         return AddHair.poll(context)
 
     def photo(self, context: bpy.types.Context) -> bpy.types.Image:
-        try:
-            photo = bpy.data.images.load(self.filepath, check_existing=True)
-        except RuntimeError as error:
-            raise HairlightError(f"Cannot read {self.filepath}: it is missing, or cannot be opened.") from error
+        photo = load_photo(self.filepath)
         self.report({"INFO"}, f"Recognizing the hairstyle in {photo.name}...")
         return photo
 

@@ -9,4 +9,5 @@ from typing import Any
 def report(options: Namespace, sentence: str, **result: Any) -> None:
     line = json.dumps(result, default=str) if options.json else sentence
     # A terminal may lack the script that a path is in.
-    print(line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding), flush=True)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)

@@ -50,7 +50,8 @@ class Recognizer:
         cell = side / GRID
         to_photo = np.array([[cell, 0, left + (cell - 1) / 2], [0, cell, top + (cell - 1) / 2]])
         cells = merge_windows(patches * (framed.windows >= LEAST_HAIR)[..., None])
-        regions = np.asarray(cv2.warpAffine(cells, to_photo, hair.shape[::-1], flags=cv2.INTER_NEAREST)) * (hair > 127)
+        regions = np.asarray(cv2.warpAffine(cells, to_photo, hair.shape[::-1], flags=cv2.INTER_NEAREST), np.uint8)
+        regions[hair < 128] = 0
         return Recognition(STYLES[whole.argmax()], dict(zip(STYLES, whole.tolist(), strict=True)), regions)
 
     @torch.inference_mode()
