@@ -46,3 +46,9 @@ def test_a_failure_is_told_and_the_rest_finish(capsys):
     with pytest.raises(HairlightError, match="1 of 3 files"):
         run_each([*map(Path, ["a", "bad", "c"])], work)
     assert done == ["a", "c"] and "Cannot read bad." in capsys.readouterr().err
+
+
+def test_nothing_is_replaced_in_the_folder_of_an_input(tmp_path):
+    (tmp_path / "a.png").touch()
+    assert [*name_outputs([tmp_path / "a.jpg"], tmp_path, lambda _: ".png").values()] == [tmp_path / "a-2.png"]
+    assert [*name_outputs([Path("a.jpg")], tmp_path, lambda _: ".png").values()] == [tmp_path / "a.png"]

@@ -1,7 +1,7 @@
 """Gives the portraits beard masks, and takes hats and beards out of their hair masks.
 
-Usage: label_portraits.py PHOTOS RENDERS DATA, after paint_beards.py. It writes the folders shaven, stubbled, bearded and
-hairless into DATA, and the same for the held-out portraits into DATA/held-out.
+Usage: label_portraits.py PHOTOS RENDERS DATA, after paint_beards.py. It writes the folders shaven, stubbled,
+bearded and hairless into DATA, and the same for the held-out portraits into DATA/held-out.
 """
 
 import sys

@@ -37,6 +37,8 @@ def name_outputs(files: Sequence[Path], folder: Path, suffix: Callable[[Path], s
     home = folder.resolve()
     places = (place for file in files for place in (file.parent.resolve() / file.name, file.resolve()))
     taken = {_folded(place.name) for place in places if place.parent == home}
+    if taken:  # the folder holds the user's own photos, so what else is there is no earlier output
+        taken |= {_folded(place.name) for place in home.glob("*")}
     outputs: dict[Path, Path] = {}
 
     def claim(file: Path, name: str) -> None:

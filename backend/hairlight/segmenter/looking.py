@@ -20,6 +20,8 @@ MAP_SIDE = 1024  # the longest side of a photo's probabilities
 SURROUNDINGS = 2.4  # the side of a closer view, in lengths of the hair in it
 SMALL = 0.35  # a closer view pays if it has less than this share of the photo's area
 TINY = 0.01  # with less hair than this share, a wide shot is searched at twice the size
+SPILL = 0.05  # the share of a closer view's rim
+FAINTEST = 0.0025  # a probability that leaves no trace in a matte
 MOST_HEADS = 12
 CUT_OUT_GRAY = 192
 
@@ -33,7 +35,7 @@ def network_size(width: float, height: float, side: float = SIDE) -> tuple[int, 
     return columns, rows
 
 
-def resized(pixels: NDArray, size: tuple[int, int]) -> NDArray:
+def resized(pixels: NDArray, size: tuple[int, ...]) -> NDArray:
     """Halving, which OpenCV does far faster than any other reduction, keeps it from aliasing."""
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
         pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
@@ -61,7 +63,7 @@ class Eye:
         scale = min(MAP_SIDE / max(width, height), 1)
         found = self.look(rgb, thorough)
         if found.mean() * 2 < TINY and width * height > (1.5 * SIDE) ** 2:
-            finer = self.glance(rgb, 2 * SIDE)
+            finer = _without_ghosts(self.glance(rgb, 2 * SIDE))
             found = np.maximum(finer, resized(found, (finer.shape[1], finer.shape[0])))
         whole = resized(found, (max(round(width * scale), 1), max(round(height * scale), 1)))
         for left, top, right, bottom in _small_heads(found, width, height):
@@ -69,14 +71,18 @@ class Eye:
             if part.size:
                 closer = resized(self.look(rgb[top:bottom, left:right], thorough), (part.shape[1], part.shape[0]))
                 across = _fade(part.shape[1], left > 0, right < width)
-                part += (closer - part) * (_fade(len(part), top > 0, bottom < height)[:, None] * across)[..., None]
+                weight = _fade(len(part), top > 0, bottom < height)[:, None] * across
+                # New hair that runs out of the view is a scarf or a coat that was seen from too close.
+                if ((closer - part)[weight < 0.5].sum(axis=1) > 0.5).sum() > SPILL * (weight < 0.5).sum():
+                    closer = np.minimum(closer, part)
+                part += (closer - part) * weight[..., None]
         return whole
 
     def look(self, rgb: Bytes, thorough: bool) -> Floats:
         if not thorough:
-            return self.glance(rgb, SIDE)
+            return _without_ghosts(self.glance(rgb, SIDE))
         views = [self.glance(rgb, side, is_mirrored) for side, is_mirrored in THOROUGH_VIEWS]
-        return np.mean([resized(view, (views[0].shape[1], views[0].shape[0])) for view in views], axis=0)
+        return _without_ghosts(np.mean([resized(view, views[0].shape[1::-1]) for view in views], axis=0))
 
     @torch.inference_mode()
     def glance(self, rgb: Bytes, side: float, is_mirrored: bool = False) -> Floats:
@@ -85,6 +91,14 @@ class Eye:
         odds = self.network(pixels.permute(2, 0, 1)[None].to(fast_dtype(self.device)) / 255)
         found = class_logits(odds)[0].sigmoid().permute(1, 2, 0).contiguous().cpu().numpy()
         return np.asarray(cv2.flip(found, 1)) if is_mirrored else found
+
+
+def _without_ghosts(found: Floats) -> Floats:
+    """Clears the pieces that are nowhere likely, so that a bald head's matte is empty and not just faint."""
+    for layer in np.moveaxis(found, 2, 0):
+        count, pieces = cv2.connectedComponents((layer > FAINTEST).astype(np.uint8))
+        layer *= (np.bincount(pieces[layer > 0.5], minlength=count) > 0)[pieces]
+    return found
 
 
 def _small_heads(found: Floats, width: int, height: int) -> list[Rectangle]:

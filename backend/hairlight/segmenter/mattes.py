@@ -4,6 +4,7 @@ Near the edge of the hair, a pixel's matte is where its color lies between that 
 behind it. That is linear in the color, so its coefficients are found at a small size and enlarged.
 """
 
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from ..core.strands import Floats
 from ..photos import Photo
-from .looking import Bytes, opaque, resized
+from .looking import FAINTEST, Bytes, opaque, resized
 
 TILE = 512
 NEARBY = 5  # cells, over which colors are averaged
@@ -33,37 +34,38 @@ def make_mattes(photo: Photo, probabilities: Floats) -> Mattes:
     rgb = opaque(photo)
     height, width = rgb.shape[:2]
     hair, beard = cv2.split(probabilities)
-    either = np.asarray(cv2.add(hair, beard))
+    either = np.asarray(hair + beard, np.float32)
+    share = np.asarray(beard / (either + np.float32(1e-9)), np.float32)
     cells = (max(either.shape[1] // 4, 1), max(either.shape[0] // 4, 1))
     line, trust = _color_line(resized(rgb, cells).astype(np.float32), resized(either, cells))
-    share = cv2.divide(beard, either + np.float32(1e-9))
     mattes = Mattes(*np.zeros((2, height, width), np.uint8))
     for top, left in product(range(0, height, TILE), range(0, width, TILE)):
         tile = np.s_[top : top + TILE, left : left + TILE]
-        colors = rgb[tile]
-
-        def enlarged(small: Floats, left: int = left, top: int = top, shape: tuple[int, ...] = colors.shape) -> Floats:
-            if (width, height) == (shape[1], shape[0]):
-                return resized(small, (width, height))
-            x, y = small.shape[1] / width, small.shape[0] / height
-            to_small = np.array([[x, 0, (left + 0.5) * x - 0.5], [0, y, (top + 0.5) * y - 0.5]])
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            return np.asarray(cv2.warpAffine(small, to_small, (shape[1], shape[0]), None, flags, cv2.BORDER_REPLICATE))
-
+        enlarged = partial(_enlarged, left, top, width, height)
         rough = enlarged(either)
-        if rough.max() < 0.0025:
+        if rough.max() < FAINTEST:
             continue
-        padded = cv2.cvtColor(colors, cv2.COLOR_RGB2RGBA)
-        by_color = cv2.transform(cv2.multiply(enlarged(line), padded, dtype=cv2.CV_32F), np.ones((1, 4))).clip(0, 1)
-        firm = (rough * 1.6 - 0.42).clip(0, 1)
+        padded = cv2.cvtColor(rgb[tile], cv2.COLOR_RGB2RGBA)
+        by_color = cv2.transform(cv2.multiply(enlarged(line), padded, dtype=cv2.CV_32F), np.ones((1, 4)))
         # The color decides only where the network has doubts: a highlight is hair, and a dark collar is not.
-        bounded = by_color.clip((rough * 4 - 3).clip(0, 1), (np.sqrt(rough) * 4.5 - 0.225).clip(0, 1))
+        bounded = by_color.clip((rough * 4 - 3).clip(0, 1), (np.sqrt(rough.clip(0)) * 4.5 - 0.225).clip(0, 1))
+        firm = (rough * 1.6 - 0.42).clip(0, 1)
         matte = cv2.convertScaleAbs(firm + enlarged(trust) * (bounded - firm), alpha=255)
         if photo.alpha is not None:
             matte = cv2.min(matte, photo.alpha[tile])
         mattes.beard[tile] = cv2.multiply(matte, (enlarged(share) * 2 - 0.5).clip(0, 1), dtype=cv2.CV_8U)
         mattes.hair[tile] = matte - mattes.beard[tile]
     return mattes
+
+
+def _enlarged(left: int, top: int, width: int, height: int, small: Floats) -> Floats:
+    """One tile of `small` enlarged to this width and height."""
+    if max(width, height) <= TILE:
+        return resized(small, (width, height))
+    x, y = small.shape[1] / width, small.shape[0] / height
+    to_small = np.array([[x, 0, (left + 0.5) * x - 0.5], [0, y, (top + 0.5) * y - 0.5]])
+    size, flags = (min(TILE, width - left), min(TILE, height - top)), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(small, to_small, size, None, flags, cv2.BORDER_REPLICATE))
 
 
 def _color_line(rgb: Floats, either: Floats) -> tuple[Floats, Floats]:

@@ -86,8 +86,8 @@ class MobileUnet(nn.Module):
 
     def forward(self, rgb: Tensor) -> Tensor:
         x, features = ((rgb - 0.45) / 0.225).contiguous(memory_format=torch.channels_last), []
-        for stage in self.encoder:
-            features.append(x := stage(x))
+        for layers in self.encoder:
+            features.append(x := layers(x))
         x = self.context(x)
         for reduce, skip, block, stage in zip(self.reduce, self.skip, self.decoder, SKIPS, strict=True):
             x = F.interpolate(reduce(x), scale_factor=2, mode="bilinear") + skip(features[stage])

@@ -20,7 +20,7 @@ class Steadier:
         self.before: tuple[Bytes, Floats] | None = None
 
     def __call__(self, rgb: Bytes, probabilities: Floats) -> Floats:
-        gray = np.asarray(cv2.cvtColor(resized(rgb, FLOW_SIZE), cv2.COLOR_RGB2GRAY))
+        gray = np.asarray(cv2.cvtColor(resized(rgb, FLOW_SIZE), cv2.COLOR_RGB2GRAY), np.uint8)
         if self.before:
             old_gray, old = self.before
             flow = self.flow.calc(gray, old_gray, None)  # type: ignore[call-overload]

@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_weights
 
 from ..training.augmenting import Bytes, cut_view, dye, vary_camera
 from ..training.examples import Example, Wants, draw
@@ -34,7 +35,7 @@ class SegmenterRecipe(Recipe):
         network.to(device, memory_format=torch.channels_last).requires_grad_(True)  # type: ignore[call-overload]
         for conv in [module for module in network.modules() if isinstance(module, Conv)][:FIXED_LAYERS]:
             conv.requires_grad_(False)
-        encoder, decoder, others = [], [], []
+        encoder, decoder, others = list[Tensor](), list[Tensor](), list[Tensor]()
         for name, conv in network.named_modules():
             if not (isinstance(conv, Conv) and conv.weight.requires_grad):
                 continue
@@ -45,7 +46,7 @@ class SegmenterRecipe(Recipe):
                 others += conv.parameters()
             else:
                 (encoder if is_pretrained else decoder).append(conv.weight)
-                others.append(conv.bias)
+                others.append(conv.get_parameter("bias"))
         filters = [{"params": encoder, "lr": 0.003}, {"params": decoder}]
         self.optimizers = [RelativeMuon(filters, 0.008, training_dtype(device)), torch.optim.Adam(others, 0.001)]
 
@@ -117,10 +118,10 @@ def _start_from_imagenet(network: MobileUnet) -> None:
             names += [(f"{block}.{layer}", f"{block}.bn{number}") for number, layer in enumerate(layers, 1)]
     convs = [module for module in network.encoder.modules() if isinstance(module, Conv)]
     for conv, (layer, norm) in zip(convs, names, strict=True):
-        statistics = (source[f"{norm}.{name}"] for name in ("running_mean", "running_var"))
-        conv.weight, conv.bias = nn.utils.fuse_conv_bn_weights(
-            source[f"{layer}.weight"], None, *statistics, 1e-5, source[f"{norm}.weight"], source[f"{norm}.bias"]
+        mean, variance, gain, shift = (source[f"{norm}.{x}"] for x in ("running_mean", "running_var", "weight", "bias"))
+        conv.weight, conv.bias = fuse_conv_bn_weights(
+            source[f"{layer}.weight"], None, mean, variance, 1e-5, gain, shift
         )
-    for conv in (network.context[0], *network.skip, network.finest):  # the encoder's features are far larger than 1
-        conv.get_parameter("weight").mul_(0.4)
+    for first in (network.context[0], *network.skip, network.finest):  # the encoder's features are far larger than 1
+        first.get_parameter("weight").mul_(0.4)
     network.head.get_parameter("bias").copy_(torch.tensor([-1.0, -6.0]).repeat_interleave(4))  # beards are rare
