@@ -56,6 +56,8 @@ class Eye:
         self.network, self.device = MobileUnet(), device
         load_weights(self.network, "segmenter")
         fuse(self.network, device)
+        # Once glibc has freed a block this large, it keeps smaller ones instead of faulting them in for each photo.
+        np.empty(30_000_000, np.uint8)
 
     def survey(self, rgb: Bytes, thorough: bool) -> Floats:
         """The probabilities of hair and beard, (h, w, 2), at a size that depends only on the photo's."""
