@@ -14,12 +14,12 @@ from hairlight_dataset.samples import FOLDERS, Beard, Sample, Sitting
 from hairlight_dataset.scene.staging import draw_staging
 
 OUTPUT = Path(__file__).resolve().parent.parent / "docs" / "images" / "dataset.jpg"
-SIZE, CELL, COLUMNS = 384, 256, 8
+SIZE, CELL, COLUMNS = 320, 256, 8
 PALETTE = np.random.default_rng(3).integers(50, 256, (16, 3), np.uint8) * (np.arange(16) > 0)[:, None]
 
 
 def sitting(number: int, yaw: float) -> Sitting:
-    return Sitting(draw_identity(0, number), draw_staging(np.random.default_rng(number), []), yaw, SIZE, 16)
+    return Sitting(draw_identity(0, number), draw_staging(np.random.default_rng(number), []), yaw, SIZE, 12)
 
 
 def shown(folder: str, file: bytes) -> Image.Image:
