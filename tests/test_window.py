@@ -67,10 +67,11 @@ def test_install_preview_and_comb(scene, addon_zip, program, photo, tmp_path):
     assert not is_copper(shots["off"]).any() and is_copper(shots["on"]).sum() > 20_000
     sent = np.fromfile(tmp_path / "sent.rgba", np.uint8).reshape(-1, 4).astype(int)
     on_screen = set(map(tuple, shots["on"].reshape(-1, 3).tolist()))
-    solid = sent[sent[:, 3] == 255, :3].tolist()
+    # Near black, Blender's 8-bit overlay buffer has only the levels 0, 6 and 9.
+    solid = sent[(sent[:, 3] == 255) & (sent[:, :3].min(axis=1) > 10), :3].tolist()
     steps = list(product((-1, 0, 1), repeat=3))  # the driver's sRGB conversion rounds
     is_shown = [any(tuple(np.add(color, step)) in on_screen for step in steps) for color in solid[::20]]
-    assert np.mean(is_shown) > 0.99, "no view transform changes the colors"
+    assert len(is_shown) > 1000 and np.mean(is_shown) > 0.99, "no view transform changes the colors"
     assert facts["idle frames"] == 0
     assert (np.abs(shots["combed"] - shots["on"]).max(axis=2) > 40).sum() > 2000
     assert np.array_equal(np.fromfile(tmp_path / "undone.rgba", np.uint8), sent.ravel())
