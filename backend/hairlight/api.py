@@ -157,12 +157,12 @@ def save_picture(picture: "Image.Image", path: Path | str) -> None:
     is_opaque = not picture.has_transparency_data or picture.getchannel("A").getextrema()[0] == 255
     check_picture_path(Path(path), not is_opaque)
     picture, suffix = picture.convert("RGB" if is_opaque else "RGBA"), Path(path).suffix.lower()
-    if suffix == ".png":  # OpenCV's encoder is three times as fast as Pillow's
-        import cv2
+    if suffix == ".png":
         import numpy as np
 
-        swapped = cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2BGR if is_opaque else cv2.COLOR_RGBA2BGRA)
-        write_file(Path(path), cv2.imencode(suffix, swapped)[1].tobytes())
+        from .png import encode_png
+
+        write_file(Path(path), encode_png(np.asarray(picture)))
         return
     with replacing(Path(path)) as partial:
         picture.save(partial, quality=QUALITY) if suffix in (".webp", ".jpg", ".jpeg") else picture.save(partial)

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from hairlight.core.pigment import HairColor
 from hairlight.core.strands import Floats, Strands
+from hairlight.png import encode_png
 from hairlight.stills.opening import quiet
 
 from ..samples import Beard, Rendered, Sample, Sitting
 from .building import grow
-from .labels import BeardLayer, Labels, png, to_bytes
+from .labels import BeardLayer, Labels, to_bytes
 from .passes import pick_gpu
 from .plate import Plate, render_plate
 from .shadow import beard_shadow, shaded
@@ -59,7 +60,7 @@ class Engine(ABC):
         with quiet():
             if seated is None or seated.sitting != sample.sitting:
                 plate = render_plate(sample.sitting, self._on_gpu, self.renders_again)
-                seated = Seated(sample.sitting, plate, clean := to_bytes(plate.color), png(clean))
+                seated = Seated(sample.sitting, plate, clean := to_bytes(plate.color), encode_png(clean))
             files = self._bearded(seated, sample.beard, sample.color) if sample.beard else _shaven(seated)
         self._seated = seated
         facts = seated.plate.facts | {"beard_strands": seated.dressed.strands if sample.beard and seated.dressed else 0}
@@ -75,7 +76,7 @@ class Engine(ABC):
         picture, changed = seated.clean.copy(), linear != plate.color
         picture[changed] = to_bytes(linear[changed])
         dressed.labels = dressed.labels or Labels(plate, layer)
-        return dressed.labels.files(picture) | {"images": png(picture)}
+        return dressed.labels.files(picture) | {"images": encode_png(picture)}
 
 
 def _shaven(seated: Seated) -> dict[str, bytes]:

@@ -1,19 +1,17 @@
 """A sample's labels, as the PNG files that docs/datasets.md describes."""
 
 from dataclasses import dataclass, replace
-from io import BytesIO
-from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
-from scipy.ndimage import gaussian_filter
 
 from hairlight.core.color import to_srgb
 from hairlight.core.grids import halved, sample
 from hairlight.core.polylines import Strokes
 from hairlight.core.strands import Floats
 from hairlight.core.strokes import SPACING_MILLIMETERS, draw_strokes, trace_strokes
+from hairlight.png import encode_png
 
 from .classes import CLASSES
 from .plate import Plate
@@ -42,12 +40,6 @@ def _rounded(shares: Floats) -> NDArray[np.uint8]:
     return (shares.clip(0, 1) * 255 + 0.5).astype(np.uint8)
 
 
-def png(pixels: NDArray[Any]) -> bytes:
-    file = BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-    return file.getvalue()
-
-
 class Labels:
     """Those of one beard on one plate. Its colors share all but the color of the strokes."""
 
@@ -57,10 +49,10 @@ class Labels:
         orientation = np.dstack([_rounded(layer.orientation / 2 + 0.5) * (mask > 0)[..., None], mask])
         depth = (np.where(is_beard, layer.depth, plate.depth) * DEPTH_STEPS).round().clip(0, 2**16 - 1)
         self._shared = {
-            "masks": png(mask),
-            "classes": png(np.where(is_beard, np.uint8(CLASSES["beard"]), plate.classes)),
-            "orientation": png(orientation),
-            "depth": png(depth.astype(np.uint16)),
+            "masks": encode_png(mask),
+            "classes": encode_png(np.where(is_beard, np.uint8(CLASSES["beard"]), plate.classes)),
+            "orientation": encode_png(orientation),
+            "depth": encode_png(depth.astype(np.uint16)),
         }
         self._alpha, self._strokes = layer.alpha, _guide_strokes(plate, layer) if mask.any() else Strokes.empty()
 
@@ -75,7 +67,8 @@ class Labels:
                 [np.bincount(owners, weights * value, len(strokes)) for value in (*picture[y, x].T, 255)]
             )
             strokes = replace(strokes, colors=np.c_[(sums[:, :3] / sums[:, 3:]).clip(0, 1), strokes.colors[:, 3]])
-        return self._shared | {"strokes": png(draw_strokes(strokes, picture.shape[1::-1], max(len(picture) / 256, 1)))}
+        drawn = draw_strokes(strokes, picture.shape[1::-1], max(len(picture) / 256, 1))
+        return self._shared | {"strokes": encode_png(drawn)}
 
 
 def _guide_strokes(plate: Plate, layer: BeardLayer) -> Strokes:
@@ -86,7 +79,7 @@ def _guide_strokes(plate: Plate, layer: BeardLayer) -> Strokes:
         np.dstack([layer.orientation * np.array([1, -1], np.float32), np.ones_like(layer.alpha)])
         * layer.alpha[..., None]
     )
-    smooth = gaussian_filter(weighted, (spacing / 4, spacing / 4, 0))
+    smooth = np.asarray(cv2.GaussianBlur(weighted, (0, 0), spacing / 4))
 
     def direction(points: Floats) -> Floats:
         return halved(sample(smooth, points)[..., :2], np.broadcast_to(np.array([0, 1], np.float32), points.shape))

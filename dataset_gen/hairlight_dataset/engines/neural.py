@@ -103,7 +103,10 @@ def _as_traced(color: HairColor) -> list[float]:
 def _draw(plate: Plate, strands: Strands, scale: int) -> StrandFrame | None:
     """None if the head hides all of the beard."""
     marks = np.repeat(graying(strands)[:, None] < GRAY_LEVELS, strands.counts, axis=0).astype(np.float32)
-    skin = plate.head.vertices, plate.head.quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    head = plate.head
+    # What lies below the beard casts next to no shadow on it, and the plate says where a shoulder hides it.
+    is_near = head.vertices[head.quads[:, 0], 2] > strands.bounds[0, 2] - 0.02
+    skin = head.vertices, head.quads[is_near][:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
     def draw(_: bpy.types.Depsgraph) -> StrandFrame | None:
         hair = Placed(Hair(replace(strands, dyes=marks)), np.eye(4), 0)

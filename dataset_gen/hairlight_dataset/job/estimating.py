@@ -13,8 +13,8 @@ from .sources import find_hdris
 
 # Seconds on one core: the part that is the same for any picture, and the part at 512 pixels and quality 16.
 SITTING_SECONDS = (1.5, 10.0)
-BEARD_SECONDS = {"cycles": (0.4, 0.5), "neural": (0.4, 0.2)}
-SAMPLE_SECONDS = {"cycles": (0.1, 3.0), "neural": (0.03, 0.06)}
+BEARD_SECONDS = {"cycles": (0.4, 0.5), "neural": (0.7, 0.5)}
+SAMPLE_SECONDS = {"cycles": (0.1, 3.0), "neural": (0.04, 0.07)}
 STARTING_SECONDS = 3.0
 # The part that is the same for any picture, and the part at 512 pixels, which grows a little slower than the pixels.
 SAMPLE_BYTES = (25_000, 920_000)
