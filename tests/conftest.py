@@ -1,4 +1,3 @@
-import atexit
 import os
 import shutil
 import subprocess
@@ -15,12 +14,28 @@ from hypothesis import settings
 
 # Before bpy loads, so that the tests never touch the developer's own Blender profile.
 os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="hairlight-profile-")
-atexit.register(shutil.rmtree, os.environ["BLENDER_USER_RESOURCES"], ignore_errors=True)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 ADDON = "bl_ext.user_default.hairlight"
+
+
+STATUS = pytest.StashKey[int]()
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.stash[STATUS] = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """After this many scenes and renders, bpy can hang in its own teardown, so the process ends before it."""
+    shutil.rmtree(os.environ["BLENDER_USER_RESOURCES"], ignore_errors=True)
+    if STATUS in config.stash:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(config.stash[STATUS])
 
 
 @pytest.fixture(scope="session")
