@@ -1,9 +1,11 @@
 """Reading and writing whole files, with errors in plain words and no half-written output."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from .errors import HairlightError
 
@@ -47,3 +49,17 @@ def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> 
     for output in outputs:
         if output.exists() and any(output.samefile(path) for path in kept):
             raise HairlightError(f"Cannot write {output}: it is an input of this job.")
+
+
+def parse_stored(text: str | bytes, source: str, kind: str, version: int) -> dict[str, Any]:
+    """The JSON object of a stored look or sketch, once its format and version are checked."""
+    try:
+        values = json.loads(text)
+    except (ValueError, RecursionError):
+        values = None
+    if not isinstance(values, dict) or values.get("format") != kind:
+        name = kind.removeprefix("hairlight-")
+        raise HairlightError(f"Cannot read {source}: it is not a Hairlight {name}, or is cut short.")
+    if values.get("version") != version:
+        raise HairlightError(f"Cannot read {source}: it needs a newer Hairlight.")
+    return values

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .errors import HairlightError
-from .files import read_file, write_file
+from .files import parse_stored, read_file, write_file
 from .strands import Floats
 
 FORMAT = "hairlight-look"
@@ -87,15 +87,8 @@ class Look:
 
     @classmethod
     def from_json(cls, text: str | bytes, source: str = "the stored look") -> "Look":
+        values = parse_stored(text, source, FORMAT, VERSION)
         try:
-            values = json.loads(text)
-        except (ValueError, RecursionError):
-            values = None
-        try:
-            if not isinstance(values, dict) or values.get("format") != FORMAT:
-                raise ValueError("it is not a Hairlight look, or is cut short")
-            if values.get("version") != VERSION:
-                raise ValueError("it needs a newer Hairlight")
             name, weights, swatch = (values.get(key) for key in ("name", "weights", "swatch"))
             if not (isinstance(name, str) and isinstance(weights, str) and isinstance(swatch, str)):
                 raise ValueError("its name, weights or swatch is missing")

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import HairlightError
-from .files import read_file, write_file
+from .files import parse_stored, read_file, write_file
 from .grids import sample
 from .look import BLACK
 from .polylines import Strokes
@@ -170,14 +170,7 @@ class Sketch:
 
     @classmethod
     def from_json(cls, text: str | bytes, source: str = "the stored sketch") -> "Sketch":
-        try:
-            values = json.loads(text)
-        except (ValueError, RecursionError):
-            values = None
-        if not isinstance(values, dict) or values.get("format") != FORMAT:
-            raise HairlightError(f"Cannot read {source}: it is not a Hairlight sketch, or is cut short.")
-        if values.get("version") != VERSION:
-            raise HairlightError(f"Cannot read {source}: it needs a newer Hairlight.")
+        values = parse_stored(text, source, FORMAT, VERSION)
         try:
             return cls._from_dict(values)
         except HairlightError as error:
