@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from .core.color import to_bytes
 from .core.errors import HairlightError
 from .core.frame import BRIGHTEST, MEAN_SHADING, OVERVIEW_SIZE, StrandFrame
 from .core.lights import KeyLight
@@ -21,7 +22,7 @@ from .core.strands import Floats
 from .core.style import NO_DYE, RANGES, Style, tone_grays
 from .engine import Engine
 from .photos import Photo, open_photo
-from .recoloring.hair import WEIGHTS, Hair, Tile, luma, surrounding, to_bytes, to_picture
+from .recoloring.hair import WEIGHTS, Hair, Tile, luma, surrounding, to_picture
 from .recoloring.tones import kept_hues, rolled_off, without_glints
 from .renderer.calibration import MEAN_RANDOM
 from .renderer.finishing import SHOULDER

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from ..core.color import to_bytes
 from ..core.look import BLACK, LUMA
 from ..core.strands import Floats
 from ..photos import Photo
@@ -106,10 +107,6 @@ def blurred(values: Floats, sigma: float) -> Floats:
 
 def luma(planes: Floats) -> Floats:
     return WEIGHTS[0] * planes[0] + WEIGHTS[1] * planes[1] + WEIGHTS[2] * planes[2]
-
-
-def to_bytes(values: Floats) -> Bytes:
-    return (values * 255 + 0.5).clip(0, 255).astype(np.uint8)
 
 
 def to_picture(pixels: Bytes, photo: Photo) -> Image.Image:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from hairlight.core.color import to_bytes, to_srgb
 from hairlight.core.pigment import HairColor
 from hairlight.core.strands import Floats, Strands
 from hairlight.png import encode_png
@@ -13,7 +14,7 @@ from hairlight.stills.opening import quiet
 
 from ..samples import Beard, Rendered, Sample, Sitting
 from .building import grow
-from .labels import BeardLayer, Labels, to_bytes
+from .labels import BeardLayer, Labels
 from .passes import pick_gpu
 from .plate import Plate, render_plate
 from .shadow import beard_shadow, shaded
@@ -60,7 +61,7 @@ class Engine(ABC):
         with quiet():
             if seated is None or seated.sitting != sample.sitting:
                 plate = render_plate(sample.sitting, self._on_gpu, self.renders_again)
-                seated = Seated(sample.sitting, plate, clean := to_bytes(plate.color), encode_png(clean))
+                seated = Seated(sample.sitting, plate, clean := to_bytes(to_srgb(plate.color)), encode_png(clean))
             files = self._bearded(seated, sample.beard, sample.color) if sample.beard else _shaven(seated)
         self._seated = seated
         facts = seated.plate.facts | {"beard_strands": seated.dressed.strands if sample.beard and seated.dressed else 0}
@@ -74,7 +75,7 @@ class Engine(ABC):
             self.dress(plate, strands, dressed.shadow)
         layer = self.paint(plate, linear := shaded(plate, dressed.shadow, color), color)
         picture, changed = seated.clean.copy(), linear != plate.color
-        picture[changed] = to_bytes(linear[changed])
+        picture[changed] = to_bytes(to_srgb(linear[changed]))
         dressed.labels = dressed.labels or Labels(plate, layer)
         return dressed.labels.files(picture) | {"images": encode_png(picture)}
 

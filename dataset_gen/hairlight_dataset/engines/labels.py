@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hairlight.core.color import to_srgb
+from hairlight.core.color import to_bytes
 from hairlight.core.grids import halved, sample
 from hairlight.core.polylines import Strokes
 from hairlight.core.strands import Floats
@@ -32,21 +32,13 @@ class BeardLayer:
         return cls(alpha, depth, np.zeros((size, size, 2), np.float32))
 
 
-def to_bytes(linear: Floats) -> NDArray[np.uint8]:
-    return _rounded(to_srgb(linear))
-
-
-def _rounded(shares: Floats) -> NDArray[np.uint8]:
-    return (shares.clip(0, 1) * 255 + 0.5).astype(np.uint8)
-
-
 class Labels:
     """Those of one beard on one plate. Its colors share all but the color of the strokes."""
 
     def __init__(self, plate: Plate, layer: BeardLayer) -> None:
-        mask = _rounded(layer.alpha)
+        mask = to_bytes(layer.alpha)
         is_beard = mask >= 128
-        orientation = np.dstack([_rounded(layer.orientation / 2 + 0.5) * (mask > 0)[..., None], mask])
+        orientation = np.dstack([to_bytes(layer.orientation / 2 + 0.5) * (mask > 0)[..., None], mask])
         depth = (np.where(is_beard, layer.depth, plate.depth) * DEPTH_STEPS).round().clip(0, 2**16 - 1)
         self._shared = {
             "masks": encode_png(mask),
