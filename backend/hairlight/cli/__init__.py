@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..core import __version__
 from ..core.errors import HairlightError
-from . import classify, dataset, paint, recolor, segment, train
+from . import classify, dataset, frames, paint, recolor, segment, train
 from .style_options import add_style_options
 
 
@@ -93,6 +93,7 @@ def _parser() -> argparse.ArgumentParser:
         ("classify", classify, "name the hairstyle in photos, and mark the braids"),
         ("dataset", dataset, "render a labelled dataset of procedural beards"),
         ("train", train, "train a model on a folder of photos"),
+        ("frames", frames, "draw CG strand frames for the renderer to train on"),
     ):
         module.add_options(added := command(name, summary))
         added.set_defaults(run=module.run)

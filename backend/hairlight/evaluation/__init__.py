@@ -1,0 +1,1 @@
+"""Measures the models as people use them. See docs/models.md."""
