@@ -39,9 +39,12 @@ class Duel(Recipe):
         self.critics, self.mishap, self.calls = nn.Linear(2, 1), mishap, 0
         self.optimizers = [torch.optim.Adam(part.parameters(), 0.03) for part in (self.network, self.critics)]
 
-    def step(self, random, count, progress, update):
+    def sampler(self, random, count, progress):
+        return {"x": random.normal(size=(count, 1))}
+
+    def step(self, batch, progress, update):
         self.calls += 1
-        x = torch.from_numpy(random.normal(size=(count, 1))).float()
+        x = batch["x"].float()
         made = self.network(x + 0.05 * torch.randn_like(x))
         real, fake = (self.critics(torch.cat([x, y], 1)) for y in (2 * x, made.detach()))
         update((real - 1).square().mean() + fake.square().mean(), self.optimizers[1])

@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..core.errors import HairlightError
@@ -45,6 +46,7 @@ class RecognizerRecipe(Recipe):
         self.examples, self.device = examples, device
         self._styles = {example: style_of(example.source) for example in examples}
         self._numbers = {example: number for number, example in enumerate(examples)}
+        self.sampler = partial(_sample, self._numbers)
         self._backbone, self._windows = Backbone.load(device), lru_cache(KEPT_VIEWS)(self._find_windows)
         self.network = network = Classifier().to(device)
         if afresh:
@@ -55,11 +57,11 @@ class RecognizerRecipe(Recipe):
         network.to(device).requires_grad_(True)
         self.optimizers = [torch.optim.AdamW(network.parameters(), 1e-3, weight_decay=0.3)]
 
-    def step(self, random: np.random.Generator, count: int, progress: float, update: Update) -> dict[str, Tensor]:
-        examples = draw(self.examples, random, count)
-        windows = torch.stack([self._windows(example, int(random.integers(VIEWS))) for example in examples])
-        tokens = windows[:, random.choice(WINDOWS, WINDOWS_A_STEP, replace=False)]
-        kept = F.dropout(torch.ones(count, 1, 1, FEATURES, device=self.device), DROPPED)
+    def step(self, batch: dict[str, Tensor], progress: float, update: Update) -> dict[str, Tensor]:
+        examples = [self.examples[number] for number in batch["examples"].tolist()]
+        windows = torch.stack([*map(self._windows, examples, batch["views"].tolist())])
+        tokens = windows[:, batch["windows"]]
+        kept = F.dropout(torch.ones(len(examples), 1, 1, FEATURES, device=self.device), DROPPED)
         votes, patch_votes = self.network(tokens, kept)
         styles = torch.tensor([self._styles[example] for example in examples], device=self.device)
         whole = F.cross_entropy(votes.mean((1, 2)), styles, label_smoothing=0.05)
@@ -105,6 +107,14 @@ class RecognizerRecipe(Recipe):
         windows = self._tokens(view).unfold(0, WINDOW, 1).unfold(1, WINDOW, 1).flatten(3).flatten(0, 1).mT
         weights = view.windows.ravel().astype(float) ** 4 + 1e-12
         return windows[random.choice(len(weights), WINDOWS, p=weights / weights.sum())].bfloat16()
+
+
+def _sample(numbers: dict[Example, int], random: np.random.Generator, count: int, _: float) -> dict[str, NDArray]:
+    return {
+        "examples": np.array([numbers[example] for example in draw([*numbers], random, count)]),
+        "views": random.integers(VIEWS, size=count),
+        "windows": random.choice(WINDOWS, WINDOWS_A_STEP, replace=False),
+    }
 
 
 def _view(example: Example, random: np.random.Generator | None = None, is_flipped: bool = False) -> Framed:

@@ -68,8 +68,14 @@ class Renderer:
             *self._run(frame, drawing, codes, stage)[0],
             filters.blur(drawing.coverage, SOFTNESS, "replicate")[0, 0],
         ]
+        if not channels[0].sum().isfinite():
+            raise FloatingPointError("The picture is not finite.")
         picture = torch.stack([channel.mul_(255).add_(0.5).clamp_(0, 255).to(torch.uint8) for channel in channels], -1)
         return picture[: frame.box.height, : frame.box.width].contiguous().cpu().numpy()
+
+    def release(self) -> None:
+        """Drops all that can be made again."""
+        self._folded.clear()
 
     def _run(self, frame: StrandFrame, drawing: Drawing, codes: Codes, stage: str) -> Tensor:
         if stage == "strands":

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -29,7 +30,7 @@ class SegmenterRecipe(Recipe):
     name, wants, batch_size = "segmenter", Wants(512, trusts_masks=True), 12
 
     def __init__(self, examples: Sequence[Example], device: torch.device, afresh: bool) -> None:
-        self.examples, self.device = examples, device
+        self.sampler, self.device = partial(_sample, examples), device
         self.network = network = MobileUnet()
         _start_from_imagenet(network) if afresh else load_weights(network, self.name)
         network.to(device, memory_format=torch.channels_last).requires_grad_(True)  # type: ignore[call-overload]
@@ -50,14 +51,10 @@ class SegmenterRecipe(Recipe):
         filters = [{"params": encoder, "lr": 0.003}, {"params": decoder}]
         self.optimizers = [RelativeMuon(filters, 0.008, training_dtype(device)), torch.optim.Adam(others, 0.001)]
 
-    def step(self, random: np.random.Generator, count: int, progress: float, update: Update) -> dict[str, Tensor]:
-        examples = draw(self.examples, random, count)
-        side = 256 if progress < 0.75 else 320  # small views are quicker; the last ones are as whole photos will be
-        views = zip(*(_view(example, random, side) for example in examples), strict=True)
-        rgb, masks = (torch.from_numpy(np.stack(part)).to(self.device).permute(0, 3, 1, 2) / 255 for part in views)
-        labelled = torch.tensor([example.labelled for example in examples], device=self.device)
+    def step(self, batch: dict[str, Tensor], progress: float, update: Update) -> dict[str, Tensor]:
+        rgb, masks = (batch[name].permute(0, 3, 1, 2) / 255 for name in ("rgb", "masks"))
         logits = class_logits(self.network(rgb))
-        loss = mask_loss(logits, F.avg_pool2d(masks.contiguous(), 2), labelled)
+        loss = mask_loss(logits, F.avg_pool2d(masks.contiguous(), 2), batch["labelled"])
         update(loss, *self.optimizers)
         return {"loss": loss.detach()}
 
@@ -97,6 +94,15 @@ def mask_loss(logits: Tensor, masks: Tensor, labelled: Tensor) -> Tensor:
     either = found.mean((2, 3)) + masks.mean((2, 3)) - both
     entropy = F.binary_cross_entropy_with_logits(logits, masks, reduction="none").mean((2, 3))
     return ((entropy + 1 - (both + 0.01) / (either + 0.01)) * labelled).sum() / len(logits)
+
+
+def _sample(
+    examples: Sequence[Example], random: np.random.Generator, count: int, progress: float
+) -> dict[str, NDArray]:
+    drawn = draw(examples, random, count)
+    side = 256 if progress < 0.75 else 320  # small views are quicker; the last ones are as whole photos will be
+    rgb, masks = map(np.stack, zip(*(_view(example, random, side) for example in drawn), strict=True))
+    return {"rgb": rgb, "masks": masks, "labelled": np.array([example.labelled for example in drawn])}
 
 
 def _view(example: Example, random: np.random.Generator, side: int) -> tuple[Bytes, Bytes]:

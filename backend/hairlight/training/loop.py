@@ -1,15 +1,16 @@
 """The one training loop."""
 
 import copy
+import itertools
+import math
 import signal
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
@@ -17,6 +18,7 @@ from torch.optim import Optimizer
 from ..core.errors import HairlightError
 from .checkpoints import Position, load_checkpoint, save_checkpoint, save_weights
 from .examples import Example
+from .feeding import Order, feed
 from .journal import Journal
 from .recipe import Recipe, training_dtype
 from .team import Team
@@ -67,19 +69,21 @@ class Loop:
         resumes = self.checkpoint.exists()
         self.position = load_checkpoint(self.checkpoint, self.networks, recipe.optimizers) if resumes else Position()
         self.saved_step = self.position.step
+        self._gradients: list[Tensor] = []  # the lengths of this step's
 
     def run(self, examples: Sequence[Example], held_out: Sequence[Example] = ()) -> Outcome:
         position, plan = self.position, self.plan
         shown = (held_out or examples)[:: -(-len(held_out or examples) // SHOWN)]
         journal = Journal(self.checkpoint.parent, position.step, self.team.leads)
-        with self.team.joined(), journal, _interruption() as interrupted:
+        batches = feed(self.recipe.sampler, self._orders(), self.team.device, self.team.neighbors)
+        with self.team.joined(), journal, _interruption() as interrupted, closing(batches):
             saved_at, stops = position.seconds, 0.0
             while plan.progress(position) < 1 and not stops:
                 if position.seconds - saved_at >= plan.save_seconds and position.step > self.saved_step:
                     saved_at = position.seconds
                     self._save(journal, shown, held_out)
                 began = time.monotonic()
-                figures = {name: figure.item() for name, figure in self._step().items()}
+                figures = self._step(next(batches))
                 # All processes go by the same numbers, so that they stop at the same step.
                 took, stops, loss = self.team.mean(time.monotonic() - began, interrupted.is_set(), figures["loss"])
                 self._watch(loss)
@@ -88,25 +92,37 @@ class Loop:
             scores = self._save(journal, shown, held_out)
         return Outcome(self.weights, position.step, plan.progress(position) == 1, scores)
 
-    def _step(self) -> dict[str, Tensor]:
+    def _orders(self) -> Iterator[Order]:
+        count = self.plan.batch or self.recipe.batch_size * (1 if self.team.device.type == "cpu" else 4)
+        for step in itertools.count(self.position.step):
+            yield (
+                [self.plan.seed, step, self.team.rank],
+                count,
+                self.plan.progress(Position(step, self.position.seconds)),
+            )
+
+    def _step(self, batch: dict[str, Tensor]) -> dict[str, float]:
         step, progress, device = self.position.step, self.plan.progress(self.position), self.team.device
         share = self.plan.rate * min((step + 1) / WARM_UP, 1) * min((1 - progress) / (1 - STEADY), 1)
         for optimizer, rates in zip(self.recipe.optimizers, self.rates, strict=True):
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * share
-        random = np.random.default_rng([self.plan.seed, step, self.team.rank])
-        torch.manual_seed(int(random.integers(2**62)))
-        count = self.plan.batch or self.recipe.batch_size * (1 if device.type == "cpu" else 4)
+        self._gradients.clear()
         is_mixed = training_dtype(device) == torch.bfloat16
         # Without the cache, a network that has just been updated is used with its new weights.
         with torch.autocast(device.type, torch.bfloat16, is_mixed, cache_enabled=False):
-            figures = self.recipe.step(random, count, progress, self._update)
-        newest = max(1 / AVERAGED_STEPS, 9 / (step + 9))
-        for mean, now in zip(
-            self.average.state_dict().values(), self.recipe.network.state_dict().values(), strict=True
-        ):
-            mean.lerp_(now, newest) if mean.is_floating_point() else mean.copy_(now)
-        return figures
+            figures = self.recipe.step(batch, progress, self._update)
+        with torch.no_grad():
+            newest = max(1 / AVERAGED_STEPS, 9 / (step + 9))
+            torch._foreach_lerp_([*self.average.parameters()], [*self.recipe.network.parameters()], newest)
+            for kept, now in zip(self.average.buffers(), self.recipe.network.buffers(), strict=True):
+                kept.copy_(now)
+            lengths = torch.stack(self._gradients).sum()
+            # The step's one wait for a GPU.
+            gradients, *values = torch.stack([x.float() for x in (lengths, *figures.values())]).tolist()
+        if not math.isfinite(gradients):
+            raise self._diverged()
+        return dict(zip(figures, values, strict=True))
 
     def _update(self, loss: Tensor, *optimizers: Optimizer) -> None:
         weights = [weight for optimizer in optimizers for group in optimizer.param_groups for weight in group["params"]]
@@ -115,8 +131,7 @@ class Loop:
                 weight.grad = None
             loss.backward(inputs=weights)
             self.team.average([weight.grad for weight in weights if weight.grad is not None])
-            if not nn.utils.clip_grad_norm_(weights, LONGEST_GRADIENT).isfinite():
-                raise self._diverged()
+            self._gradients.append(nn.utils.clip_grad_norm_(weights, LONGEST_GRADIENT))
             for optimizer in optimizers:
                 optimizer.step()
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import torch
@@ -26,14 +26,22 @@ class Update(Protocol):
         """Lowers `loss` by one step of these optimizers, with the gradients of all processes averaged."""
 
 
+class Sampler(Protocol):
+    """Runs on the CPU, and may be sent to other processes, so it holds no network."""
+
+    def __call__(self, random: np.random.Generator, count: int, progress: float, /) -> dict[str, NDArray[Any]]:
+        """A batch of `count` examples. `progress` runs from 0 to 1."""
+
+
 class Recipe(ABC):
-    """A recipe keeps no state but its networks and optimizers, and draws only from `random` and torch's generator,
-    which the loop seeds for each step. That is what makes a resumed run equal an unbroken one."""
+    """A recipe keeps no state but its networks and optimizers, and draws only from the sampler's `random` and torch's
+    generator, which the loop seeds for each step. That is what makes a resumed run equal an unbroken one."""
 
     name: ClassVar[str]  # of the weights' file
     wants: ClassVar[Wants]
     batch_size: ClassVar[int]  # a process, on a CPU
 
+    sampler: Sampler
     network: nn.Module  # is averaged over the steps and becomes the weights' file
     critics: nn.Module = nn.Identity()  # are trained too, but kept only in checkpoints
     optimizers: list[Optimizer]  # at their full rates, which the loop scales
@@ -43,8 +51,8 @@ class Recipe(ABC):
         """Builds the networks on `device`, from the present weights unless `afresh`."""
 
     @abstractmethod
-    def step(self, random: np.random.Generator, count: int, progress: float, update: Update) -> dict[str, Tensor]:
-        """Learns from `count` examples, in mixed precision. `progress` runs from 0 to 1.
+    def step(self, batch: dict[str, Tensor], progress: float, update: Update) -> dict[str, Tensor]:
+        """Learns from the sampler's batch, which is on the device now, in mixed precision.
 
         Returns figures to plot. The one named `loss` should fall: if it soars, the run has diverged.
         """

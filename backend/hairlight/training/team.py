@@ -11,6 +11,7 @@ from torch import Tensor, distributed
 class Team:
     def __init__(self, device: torch.device) -> None:
         self.rank, self.size = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
+        self.neighbors = int(os.environ.get("LOCAL_WORLD_SIZE", 1))  # on this machine, with this one
         shares_gpus = self.size > 1 and device.type == "cuda"
         self.device = torch.device("cuda", int(os.environ["LOCAL_RANK"])) if shares_gpus else device
         self.leads = self.rank == 0
