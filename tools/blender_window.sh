@@ -24,10 +24,12 @@ fi
 [ -n "${HAIRLIGHT_IN_NAMESPACE:-}" ] || HAIRLIGHT_IN_NAMESPACE=1 exec unshare --mount "$0" "$@"
 work=$1
 shift
-for folder in /dev /proc "$project" "$work" "$("$python" -c 'import sys; print(sys.base_prefix)')"; do
-  [ "$folder" = /usr ] && continue
-  mkdir -p "$root$folder"
-  mount --rbind "$folder" "$root$folder"
+# Of the system's own Python, only the program and its library: Blender needs the rest of its /usr.
+mapfile -t interpreter < <("$python" -c 'import os, sys, sysconfig
+print(*[os.path.realpath(sys.executable), sysconfig.get_path("stdlib")] if sys.base_prefix == "/usr" else [sys.base_prefix], sep="\n")')
+for path in /dev /proc "$project" "$work" "${interpreter[@]}"; do
+  if [ -d "$path" ]; then mkdir -p "$root$path"; else touch "$root$path"; fi
+  mount --rbind "$path" "$root$path"
 done
 exec chroot "$root" env BLENDER_USER_RESOURCES="$work/profile" \
   xvfb-run -a -s "-screen 0 1400x900x24 -fbdir $work" blender --enable-event-simulate -p 0 0 1400 900 "$@"
