@@ -5,11 +5,12 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from ..core import __version__
 from ..core.errors import HairlightError
-from . import classify, dataset, frames, paint, recolor, segment, train
+from . import classify, dataset, doctor, frames, paint, recolor, segment, train
 from .style_options import add_style_options
 
 
@@ -103,6 +104,10 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--address-file", type=Path, metavar="FILE", help="write the address here once listening")
     serve.add_argument("--until-stdin-closes", action="store_true", help="stop when the parent process ends")
 
+    check = command("doctor", "check the installation, and say what to do about each problem")
+    check.add_argument("--port", type=_port, default=0, help="also check that `serve` could listen on this port")
+    check.set_defaults(run=doctor.run)
+
     bench = command("bench", "time the renderer beside the paper's networks")
     bench.add_argument("what", choices=["frame"], help="512 x 512, all of it hair")
     return parser
@@ -112,10 +117,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     if options.weights:  # in the environment, so that worker processes use them too
         os.environ["HAIRLIGHT_WEIGHTS"] = str(options.weights.absolute())
-    from . import commands
-
     try:
-        (vars(options).get("run") or getattr(commands, options.command))(options)
+        (vars(options).get("run") or getattr(import_module(".commands", __name__), options.command))(options)
     except HairlightError as error:
         print(error, file=sys.stderr)
         return 1

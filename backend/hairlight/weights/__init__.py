@@ -1,7 +1,10 @@
 """The trained weights: those that ship inside the package, or the user's own in the folder HAIRLIGHT_WEIGHTS."""
 
+import csv
 import hashlib
 import os
+from base64 import urlsafe_b64encode
+from importlib import metadata
 from pathlib import Path
 
 from safetensors import SafetensorError
@@ -11,6 +14,7 @@ from torch import nn
 from ..core.errors import HairlightError
 
 SHIPPED = Path(__file__).parent
+FORMATS = (".safetensors", ".tflite")
 
 
 def weights_path(name: str) -> Path:
@@ -26,13 +30,37 @@ def weights_path(name: str) -> Path:
 def load_weights(network: nn.Module, name: str) -> str:
     """Fills a network, which may have been built on the meta device, for inference. Returns the weights' id."""
     path = weights_path(name)
-    advice = ", so reinstall Hairlight" if path.parent == SHIPPED else ""
     try:
         data = path.read_bytes()
         network.load_state_dict(load(data), assign=True)
     except (OSError, SafetensorError) as error:
-        raise HairlightError(f"The weights in {path} are missing or damaged{advice}.") from error
+        raise _refusal(path) from error
     except RuntimeError as error:
-        raise HairlightError(f"The weights in {path} are not those of this version's {name}{advice}.") from error
+        raise _refusal(path, f"not those of this version's {name}") from error
     network.float().eval().requires_grad_(False)
     return hashlib.sha256(data).hexdigest()[:12]
+
+
+def verify() -> list[Path]:
+    """Checks the files in use, and returns them. Installers record each file's hash; a checkout has none."""
+    record = csv.reader((metadata.distribution("hairlight").read_text("RECORD") or "").splitlines())
+    recorded = {SHIPPED.parent.parent / file: digest for file, digest, _ in record if digest.startswith("sha256=")}
+    shipped = {path for path in (*recorded, *SHIPPED.rglob("*")) if SHIPPED in path.parents and path.suffix in FORMATS}
+    in_use = [weights_path(path.stem) if path.parent == SHIPPED else path for path in sorted(shipped)]
+    for path in in_use:
+        try:
+            data = path.read_bytes()
+            tensors = load(data).values() if path.suffix == ".safetensors" else ()
+        except (OSError, SafetensorError) as error:
+            raise _refusal(path) from error
+        if not all(tensor.isfinite().all() for tensor in tensors):
+            raise _refusal(path, "damaged: some are not finite numbers")
+        digest = "sha256=" + urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+        if recorded.get(path, digest) != digest:
+            raise _refusal(path, "damaged: they have changed since they were installed")
+    return in_use
+
+
+def _refusal(path: Path, fault: str = "missing or damaged") -> HairlightError:
+    advice = ", so reinstall Hairlight" if SHIPPED in path.parents else ""
+    return HairlightError(f"The weights in {path} are {fault}{advice}.")
