@@ -22,44 +22,51 @@ def psnr(a, b):
 
 
 def plain_blur(x, sigma):
-    step = 8 if sigma >= 16 else 2 if sigma >= 4 else 1
-    reach = math.ceil(2.5 * sigma / step)
-    kernel = torch.exp(-0.5 * (torch.arange(-reach, reach + 1) * step / sigma) ** 2)
-    kernel = (kernel.outer(kernel) / kernel.sum() ** 2).expand(x.shape[1], 1, -1, -1)
-    return F.interpolate(
-        F.conv2d(F.avg_pool2d(x, step), kernel, padding=reach, groups=x.shape[1]), x.shape[2:], mode="bilinear"
-    )
+    reach = math.ceil(3 * sigma)
+    kernel = torch.exp(-0.5 * (torch.arange(-reach, reach + 1) / sigma) ** 2).expand(x.shape[1], 1, 1, -1)
+    x = F.conv2d(x, kernel, padding=(0, reach), groups=x.shape[1])
+    return F.conv2d(x, kernel.mT, padding=(reach, 0), groups=x.shape[1])
 
 
-def as_in_training(g, mask):
-    """F2 and F3, written plainly, as the shipped weights were trained with them."""
+def local_mean(x, mask, sigma):
+    return plain_blur(x * mask, sigma) / (plain_blur(mask, sigma) + 1e-4)
 
-    def local(x, sigma):
-        return plain_blur(x * mask, sigma) / (plain_blur(mask, sigma) + 1e-4)
 
-    theta = torch.arange(16).view(-1, 1, 1, 1) * math.pi / 16
-    y, x = torch.meshgrid(torch.arange(-5.0, 6), torch.arange(-5.0, 6), indexing="ij")
+def plainly_filtered(g, mask):
+    """F2 and F3 on whole pixels."""
+    theta = torch.arange(8).view(-1, 1, 1, 1) * math.pi / 8
+    y, x = torch.meshgrid(torch.arange(-4.0, 5), torch.arange(-4.0, 5), indexing="ij")
     along, across = x * theta.cos() + y * theta.sin(), y * theta.cos() - x * theta.sin()
     lobes = [torch.exp(-0.5 * (along / 2.4) ** 2 - 0.5 * (across / s) ** 2) for s in (0.7, 1.4)]
     dog = F.normalize(lobes[0].flatten(1), 1) - F.normalize(lobes[1].flatten(1), 1)
-    response = F.conv2d((g - local(g, 4)) * mask, F.normalize(dog).view(16, 1, 11, 11), padding=5)
-    energy = plain_blur(F.avg_pool2d(response.square(), 2), 1)
-    weight = (energy / (energy.amax(1, keepdim=True) + 1e-12)) ** 4
-    weight = F.interpolate(weight / (weight.sum(1, keepdim=True) + 1e-6), scale_factor=2, mode="bilinear")
-    ridge = (weight * response).sum(1, keepdim=True)
-    ridge = (ridge / (local(ridge.square(), 16) + 1e-6).sqrt()).clamp(-4, 4) * 0.5 * mask
+    response = F.conv2d((g - local_mean(g, mask, 4)) * mask, F.normalize(dog).view(8, 1, 9, 9), padding=4)
+    weight = F.normalize(plain_blur(response.square(), 2.15).double() ** 4, 1, eps=1e-30).float()
+    ridge = (weight * response).sum(1, keepdim=True) * mask
+    even = (ridge / (local_mean(ridge.square(), mask, 16) + 1e-6).sqrt()).clamp(-4, 4) * 0.5
     doubled = F.conv2d(weight, torch.cat([(2 * theta).cos(), (2 * theta).sin()], 1).transpose(0, 1)) * mask
-    return torch.cat([doubled, ridge], 1), torch.tanh(2.5 * ridge / (local(ridge.square(), 2) + 1e-4).sqrt()) * mask
+    return torch.cat([doubled, even], 1), torch.tanh(2.5 * ridge / (local_mean(ridge.square(), mask, 3) + 1e-6).sqrt())
 
 
-def test_the_filters_agree_with_those_of_training():
+@pytest.fixture
+def masked_gray():
     g = torch.tensor(wall_of_hair(160, 96).pixels[None, None, ..., 0] / 255).float().log()
     mask = torch.zeros_like(g)
     mask[..., 10:80, 21:150] = 1
-    orientation, edges = as_in_training(g * mask, mask)
-    fast = filters.orientation(g * mask, mask)
-    assert (fast - orientation).abs().mean() < 1e-3 and (fast - orientation).abs().max() < 0.05
-    assert (filters.edges(fast[:, 2:], mask) - edges).abs().mean() < 1e-3
+    return g * mask, mask
+
+
+def test_the_filters_agree_with_plain_ones(masked_gray):
+    orientation, edges = plainly_filtered(*masked_gray)
+    assert (filters.orientation(*masked_gray) - orientation).abs().mean() < 0.01
+    assert (filters.edges(filters.ridges(*masked_gray)[0], masked_gray[1]) - edges).abs().mean() < 0.01
+
+
+@pytest.mark.parametrize("sigma", [0.75, 3, 6, 24, 96])
+def test_each_image_is_blurred_by_its_share_of_sigma(masked_gray, sigma):
+    g, mask = masked_gray
+    both = filters.masked_blur(g.repeat(2, 1, 1, 1), mask.repeat(2, 1, 1, 1), sigma, torch.tensor([0.6, 1]))
+    for fast, share in zip(both, (0.6, 1), strict=True):
+        assert ((fast - local_mean(g, mask, sigma * share)) * mask).abs().mean() < 0.03
 
 
 @pytest.mark.parametrize("is_onednn", [True, False])

@@ -1,54 +1,73 @@
 """The filters that connect photographs and CG strands. Tensors are (N, C, H, W), with sides that 8 divides."""
 
 import math
-from functools import lru_cache
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ..core.look import BLACK, LUMA
+from .constants import constant
 
-ANGLES = 16
+ANGLES = 8
 _BLOCK = 32
+_RESAMPLING = 0.25  # the variance that reducing an image and enlarging it again add, in its reduced pixels
 
 
-def _gaussian(sigma: float) -> Tensor:
-    reach = math.ceil(2.5 * sigma)
-    kernel = torch.exp(-0.5 * (torch.arange(-reach, reach + 1) / sigma) ** 2)
-    return kernel / kernel.sum()
+@constant
+def _distances(reach: int, device: torch.device) -> Tensor:
+    """Minus half the squared distance from each row of a block to each row of it and its margins."""
+    offsets = torch.arange(-reach, _BLOCK + reach) - torch.arange(_BLOCK)[:, None]
+    return (-0.5 * offsets.square()).masked_fill(offsets.abs() > reach, -math.inf).to(device)
 
 
-@lru_cache(64)
+@constant
 def _band(sigma: float, device: torch.device) -> Tensor:
-    """The matrix that blurs a block of rows, given those rows and their margins."""
-    kernel = _gaussian(sigma)
-    return F.pad(kernel, (_BLOCK - 1, _BLOCK - 1)).unfold(0, _BLOCK + len(kernel) - 1, 1).flip(0).to(device)
+    return (_distances(math.ceil(2.5 * sigma), device) / sigma**2).softmax(1)
+
+
+def _banded(x: Tensor, band: Tensor, padding: str) -> Tensor:
+    """As matrix products, a blur is several times as fast as a convolution of so few channels.
+
+    `band` blurs a block of rows. It is one matrix, or (N, rows, columns) with one for each image.
+    """
+    (count, channels, height, width), window = x.shape, band.shape[-1]
+    reach = (window - _BLOCK) // 2
+    x = F.pad(x, (reach, reach + -width % _BLOCK, reach, reach + -height % _BLOCK), padding)
+    rows = x.unfold(3, window, _BLOCK).reshape(count, -1, window) @ band.mT
+    rows = rows.view(count, channels, x.shape[2], -1).unfold(2, window, _BLOCK).mT
+    return (band.view(-1, 1, 1, _BLOCK, window) @ rows).flatten(2, 3)[..., :height, :width]
 
 
 def blur(x: Tensor, sigma: float, padding: str = "constant") -> Tensor:
-    """As matrix products it is several times as fast as a convolution of so few channels."""
-    band, (height, width) = _band(sigma, x.device), x.shape[2:]
-    window = band.shape[1]
-    reach = (window - _BLOCK) // 2
-    x = F.pad(x, (reach, reach + -width % _BLOCK, reach, reach + -height % _BLOCK), padding)
-    x = (x.unfold(3, window, _BLOCK).contiguous() @ band.T).flatten(3)
-    return (band @ x.unfold(2, window, _BLOCK).transpose(3, 4)).flatten(2, 3)[..., :height, :width]
+    """Each `sigma` leaves a small matrix in memory, so it should be one of a few."""
+    return _banded(x, _band(sigma, x.device), padding)
 
 
 def reduced(x: Tensor, step: int) -> Tensor:
-    """Means over blocks whose side is a power of two. Sums of slices beat the pooling kernel."""
+    """Means over blocks whose side is a power of two. On a CPU, sums of slices beat the pooling kernel."""
+    if not x.is_cpu and step > 1:
+        return F.avg_pool2d(x, step)
     for _ in range(step.bit_length() - 1):
         x = x[:, :, ::2] + x[:, :, 1::2]
         x = x[..., ::2] + x[..., 1::2]
     return x.mul_(step**-2) if step > 1 else x
 
 
-def masked_blur(x: Tensor, mask: Tensor, sigma: float) -> Tensor:
-    """The Gaussian mean of one channel over the hair nearby. A wide one runs on a reduced image."""
-    sigma = min(max(sigma, 0.3), max(x.shape[2:]))
-    step = 8 if sigma >= 16 else 4 if sigma >= 8 else 2 if sigma >= 4 else 1
-    total, weight = blur(reduced(torch.cat([x * mask, mask], 1), step), sigma / step).split(1, 1)
+def masked_blur(x: Tensor, mask: Tensor, sigma: float, share: Tensor | None = None) -> Tensor:
+    """The Gaussian mean of one channel over the hair nearby. A wide one runs on a reduced image.
+
+    `share` narrows each image's `sigma`, to a half or so, and leaves the shapes of the work as they are.
+    """
+    step = math.gcd(2 ** int(math.log2(max(sigma / 1.5, 1))), *x.shape[2:])
+    sigma, spent = min(sigma, max(x.shape[2:])) / step, _RESAMPLING * (step > 1)
+    if share is None:
+        band = _band(math.sqrt(sigma**2 - spent), x.device)
+    else:
+        variance = share.view(-1, 1, 1).square().mul_(sigma**2).sub_(spent).clamp_(min=0.1)
+        # Weights too small for a normal float would make the products slow.
+        band = F.threshold((_distances(math.ceil(2.5 * sigma), x.device) / variance).softmax(2), 1e-6, 0)
+    total, weight = _banded(reduced(torch.cat([x * mask, mask], 1), step), band, "constant").split(1, 1)
     mean = total / (weight + 1e-4)
     return F.interpolate(mean, scale_factor=step, mode="bilinear") if step > 1 else mean
 
@@ -72,43 +91,47 @@ def gray(rgb: Tensor, mask: Tensor) -> Tensor:
     return (log - masked_mean(log, mask)) * mask
 
 
-@lru_cache
+@constant
 def _kernels(device: torch.device, dtype: torch.dtype) -> list[Tensor]:
+    """They work on blocks of 2 x 2 pixels, with a channel for each pixel and angle."""
     theta = torch.arange(ANGLES).view(-1, 1, 1, 1) * math.pi / ANGLES
-    y, x = torch.meshgrid(torch.arange(-5.0, 6), torch.arange(-5.0, 6), indexing="ij")
+    y, x = torch.meshgrid(torch.arange(-4.0, 5), torch.arange(-4.0, 5), indexing="ij")
     along, across = x * theta.cos() + y * theta.sin(), y * theta.cos() - x * theta.sin()
     lobes = (torch.exp(-0.5 * (along / 2.4) ** 2 - 0.5 * (across / width) ** 2) for width in (0.7, 1.4))
     narrow, wide = (lobe / lobe.sum((2, 3), keepdim=True) for lobe in lobes)
     bank = (narrow - wide) / (narrow - wide).square().sum((2, 3), keepdim=True).sqrt()
+    bank = F.pixel_unshuffle(torch.cat([F.pad(bank, (x, 1 - x, y, 1 - y)) for y in (0, 1) for x in (0, 1)]), 2)
+    pool = torch.eye(ANGLES).repeat(1, 4)[..., None, None]
+    spread = torch.exp(-0.5 * (torch.arange(-2.0, 3).square() + torch.arange(-2.0, 3).square()[:, None]) / 1.1)
+    pixels = torch.eye(4).repeat_interleave(ANGLES, 1)[..., None, None]
     doubled = torch.cat([(2 * theta).cos(), (2 * theta).sin()], 1).transpose(0, 1)
-    pool, spread = torch.full((ANGLES, 1, 2, 2), 0.25), _gaussian(1.0).outer(_gaussian(1.0)).expand(ANGLES, 1, -1, -1)
-    kernels = bank, doubled, pool, spread, torch.ones(ANGLES, ANGLES, 1, 1)
-    return [kernel.to(device, dtype).contiguous() for kernel in kernels]
+    total = torch.ones(ANGLES, ANGLES, 1, 1)
+    kernels = bank, pool, spread.expand(ANGLES, 1, -1, -1), total, pool.transpose(0, 1), pixels, doubled
+    return [kernel.to(device, dtype).contiguous(memory_format=torch.channels_last) for kernel in kernels]
 
 
 def ridges(g: Tensor, mask: Tensor, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
-    """The response of the strongest of 16 rotated DoG filters, picked by a soft maximum; and each filter's share.
-
-    `dtype` needs float32's range.
+    """The response of the strongest of 8 rotated DoG filters, picked by a soft maximum; and, at half the size, each
+    filter's share. `dtype` needs float32's range.
     """
-    bank, _, pool, spread, ones = _kernels(g.device, dtype)
-    detail = ((g - masked_blur(g, mask, 4.0)) * mask).to(dtype)
-    # Strides that say "channels last" keep the 16 responses of a pixel together.
-    response = F.conv2d(detail.view(len(g), *g.shape[2:], 1).permute(0, 3, 1, 2), bank, padding=5)
-    energy = F.conv2d(response * response, pool, stride=2, groups=ANGLES)
-    strength = F.conv2d(energy, spread, padding=3, groups=ANGLES).add_(1e-8).square_().square_()
-    share = F.interpolate(strength.div_(F.conv2d(strength, ones)), scale_factor=2, mode="bilinear")
-    ridge = F.conv2d(response.mul_(share), ones[:1]).float()
-    ridge = ridge * masked_blur(ridge.square(), mask, 16.0).add_(1e-6).rsqrt_()
-    return ridge.clamp_(-4, 4).mul_(mask).mul_(0.5), share
+    bank, pool, spread, total, to_pixels, of_pixels, _ = _kernels(g.device, dtype)
+    detail = F.pixel_unshuffle((g - masked_blur(g, mask, 4.0)) * mask, 2)
+    response = F.conv2d(detail.to(dtype, memory_format=torch.channels_last), bank, padding=2)
+    energy = F.conv2d(F.conv2d(response * response, pool), spread, padding=2, groups=ANGLES)
+    strength = energy.add_(1e-6).square_().square_()
+    share = strength.div_(F.conv2d(strength, total))
+    ridge = F.conv2d(response.mul_(F.conv2d(share, to_pixels)), of_pixels)
+    return F.pixel_shuffle(ridge.contiguous(), 2).float().mul_(mask), share
 
 
 def orientation(g: Tensor, mask: Tensor) -> Tensor:
-    """F2: the cosine and sine of twice the strands' angle, and the ridges."""
+    """F2: the cosine and sine of twice the strands' angle, and the ridges, with their contrast evened out."""
     ridge, share = ridges(g, mask)
-    return torch.cat([F.conv2d(share, _kernels(g.device, g.dtype)[1]) * mask, ridge], 1)
+    ridge = (ridge * masked_blur(ridge.square(), mask, 16.0).add_(1e-6).rsqrt_()).clamp_(-4, 4).mul_(0.5)
+    doubled = F.conv2d(share, _kernels(g.device, g.dtype)[-1]).contiguous()
+    return torch.cat([F.interpolate(doubled, scale_factor=2, mode="bilinear") * mask, ridge], 1)
 
 
 def edges(ridge: Tensor, mask: Tensor) -> Tensor:
     """F3: +1 on ridges and -1 between them, by a local threshold. The step is softened so that it does not alias."""
-    return masked_blur(ridge.square(), mask, 2.0).add_(1e-4).rsqrt_().mul_(ridge).mul_(2.5).tanh_()
+    return masked_blur(ridge.square(), mask, 3.0).add_(1e-6).rsqrt_().mul_(ridge).mul_(2.5).tanh_()
