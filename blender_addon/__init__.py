@@ -17,18 +17,24 @@ from . import (
     preferences,
     region_painter,
     relighting,
+    remote,
     snapshots,
     style_panels,
     thumbnails,
 )
 from .capture import settings
+from .setup import operators as setup_operators
+from .setup import panels as setup_panels
 
 # A module has CLASSES to register, or a `register` and an `unregister` function, or both.
 MODULES = (
+    remote,
     preferences,
     thumbnails,
     operators,
     importer,
+    setup_operators,
+    setup_panels,
     panels,
     style_panels,
     gallery,

@@ -19,6 +19,10 @@ RESULT = "Hairlight Render"
 _running: list["_Render"] = []
 
 
+def is_rendering() -> bool:
+    return bool(_running)
+
+
 class _Render:
     """Waits for the photos to be encoded, then for the process that renders."""
 

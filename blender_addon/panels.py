@@ -5,8 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import preferences, thumbnails
-from .backend import State
+from . import thumbnails
 from .core.errors import HairlightError
 from .core.look import stored_or_default
 from .live import session
@@ -25,7 +24,7 @@ def draw_sentence(layout: bpy.types.UILayout, context: bpy.types.Context, text: 
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
 
 
-def _viewport(context: bpy.types.Context) -> Viewport | None:
+def viewport_of(context: bpy.types.Context) -> Viewport | None:
     found = (session.viewports.get(region.as_pointer()) for region in context.area.regions)
     return next(filter(None, found), None)
 
@@ -92,7 +91,7 @@ class PreviewPanel(Sidebar):
         row = layout.row()
         row.scale_y = 1.5
         row.prop(settings, "preview", toggle=True, icon="HIDE_OFF" if settings.preview else "HIDE_ON")
-        if problem := session.backend.failure or session.problem(_viewport(context)):
+        if problem := session.backend.trouble or session.problem(viewport_of(context)):
             draw_sentence(layout.box(), context, problem, "ERROR")
         if edits_object(context):
             layout.label(text=f"Own look of {context.object.name}", icon="OBJECT_DATA", translate=False)
@@ -114,20 +113,4 @@ class ObjectPanel(Sidebar):
         self.layout.prop(settings, "color_attribute")
 
 
-class BackendPanel(Sidebar):
-    bl_idname, bl_label, bl_order = "HAIRLIGHT_PT_backend", "Backend", 9
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, backend, viewport = self.layout, session.backend, _viewport(context)
-        icons = {State.READY: "CHECKMARK", State.STARTING: "TIME", State.FAILED: "ERROR", State.STOPPED: "PAUSE"}
-        draw_sentence(layout, context, backend.status, icons[backend.state])
-        if backend.welcome:
-            rate = f", {1 / viewport.frame_seconds:.1f} frames a second" if viewport and viewport.frame_seconds else ""
-            draw_sentence(layout, context, backend.welcome.device + rate, "SYSTEM")
-        if backend.state is State.FAILED:
-            layout.prop(preferences.current(), "executable", text="")
-        if backend.state is not State.STOPPED:
-            layout.operator("hairlight.restart_backend", icon="FILE_REFRESH")
-
-
-CLASSES = (PreviewPanel, ObjectPanel, BackendPanel)
+CLASSES = (PreviewPanel, ObjectPanel)

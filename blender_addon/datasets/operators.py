@@ -9,9 +9,8 @@ import bpy
 
 from ..core.errors import HairlightError
 from . import previews
-from .command import command_line
 from .settings import HairlightDataset, located
-from .work import INTERVAL, job_flags, work
+from .work import INTERVAL, command_line, job_flags, work
 
 
 def settings_of(context: bpy.types.Context) -> HairlightDataset:

@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 
-from .. import preferences
 from ..core.amounts import counted, disk_space, duration
 from ..core.errors import HairlightError
 from ..panels import Sidebar, draw_sentence
@@ -87,8 +86,6 @@ class DatasetPanel(Sidebar):
             estimate = News(str(error), True)
         if isinstance(estimate, News):
             draw_sentence(box, context, estimate.text, "ERROR")
-            if not preferences.current().executable:
-                box.prop(preferences.current(), "executable", text="")
             box.operator("hairlight.estimate_dataset", text="Check Again", icon="FILE_REFRESH")
         elif estimate:
             _draw_estimate(box, context, estimate)

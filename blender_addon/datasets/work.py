@@ -7,10 +7,11 @@ from typing import Any
 
 import bpy
 
+from .. import preferences
+from ..command import Command
 from ..core.amounts import counted
 from ..core.errors import HairlightError
 from . import previews
-from .command import Command, command_line
 from .settings import HairlightDataset, located
 
 INTERVAL, SETTLING = 0.25, 0.3  # seconds between looks, and of rest before a changed plan is estimated
@@ -21,6 +22,14 @@ PREVIEW = "sample.blend"
 class News:
     text: str
     is_error: bool = False
+
+
+def command_line(flags: list[str]) -> list[str]:
+    return [preferences.backend_program(), "dataset", f"--device={preferences.current().device}", *flags]
+
+
+def _start(flags: list[str], output: str = "") -> Command:
+    return Command([*command_line(flags), "--json", "--until-stdin-closes"], output)
 
 
 def job_flags(settings: HairlightDataset) -> list[str]:
@@ -60,11 +69,11 @@ class Work:
     def start(self, settings: HairlightDataset) -> None:
         if not (folder := located(settings.folder)):
             raise HairlightError("Choose a folder for the dataset.")
-        self.job, self.folder, self.news, self.progress = Command(job_flags(settings)), folder, None, None
+        self.job, self.folder, self.news, self.progress = _start(job_flags(settings)), folder, None, None
         _wake()
 
     def preview(self, settings: HairlightDataset) -> None:
-        self.previewing = Command([*settings.plan_flags(), f"--preview={settings.sample}"], PREVIEW)
+        self.previewing = _start([*settings.plan_flags(), f"--preview={settings.sample}"], PREVIEW)
         self._previewed, self.preview_error = (settings.sample, settings.id_data.session_uid), ""
         _wake()
 
@@ -98,7 +107,7 @@ class Work:
                 command.close()
         if self._wanted and self._due and time.monotonic() > self._due and not self._estimating:
             self._due = None
-            self._estimating = Command([*self._wanted[1], "--dry-run"])
+            self._estimating = _start([*self._wanted[1], "--dry-run"])
 
     def _end_job(self, job: Command) -> None:
         try:

@@ -1,4 +1,7 @@
-"""One `hairlight dataset` process. Nothing here waits for it."""
+"""A process that reports its progress and its result in JSON, and stops when its standard input closes.
+
+Nothing here waits for it.
+"""
 
 import json
 import os
@@ -8,21 +11,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from .. import preferences
-from ..backend import FOREIGN_VARIABLES
-from ..core.errors import HairlightError
-from ..core.files import explained
-
-
-def command_line(flags: list[str]) -> list[str]:
-    return [preferences.backend_command()[0], "dataset", f"--device={preferences.current().device}", *flags]
+from . import preferences
+from .core.errors import HairlightError
+from .core.files import explained
 
 
 class Command:
-    def __init__(self, flags: list[str], output: str = "") -> None:
+    def __init__(self, command: list[str], output: str = "") -> None:
         """`output` names a file for it to write in its own temporary folder."""
-        command = [*command_line(flags), "--json", "--until-stdin-closes"]
-        environment = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
         with explained("start", Path(command[0])):
             self.folder = Path(tempfile.mkdtemp(prefix="hairlight-"))
             try:
@@ -32,7 +28,7 @@ class Command:
                         stdin=subprocess.PIPE,
                         stdout=result,
                         stderr=log,
-                        env={**environment, "PYTHONIOENCODING": "utf-8"},
+                        env=preferences.backend_environment(),
                         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                     )
             except OSError:
@@ -51,20 +47,23 @@ class Command:
         lines = [line for line in self._last_lines() if line.startswith('{"step"') and line.endswith("}")]
         return json.loads(lines[-1]) if lines else None
 
-    def result(self) -> dict[str, Any]:
+    def result(self, despite_failure: bool = False) -> dict[str, Any]:
         """Once it has ended."""
         if (code := self.process.returncode) < 0:
             raise HairlightError(f"The backend was stopped by the system or another program (signal {-code}).")
-        lines = [line for line in self._last_lines() if not line.startswith("{")]
+        lines = self.last_words()
         try:
-            if not code:
+            if not code or (despite_failure and (self.folder / "result").stat().st_size):
                 return json.loads((self.folder / "result").read_bytes())
         except (OSError, ValueError) as error:
             raise HairlightError("The backend's program did not answer as Hairlight does.") from error
         raise HairlightError(lines[-1] if lines else f"The backend stopped with code {code}.")
 
+    def last_words(self) -> list[str]:
+        return [line for line in self._last_lines() if not line.startswith("{")]
+
     def cancel(self) -> None:
-        """It lists the finished samples, and then ends."""
+        """It tidies up, and then ends."""
         assert self.process.stdin
         self.process.stdin.close()
 

@@ -1,0 +1,1 @@
+"""Installing, checking and removing the backend. This file imports nothing: worker.py runs outside Blender."""
