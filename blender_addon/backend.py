@@ -1,22 +1,24 @@
-"""The backend's process and the connection to it. Nothing here waits for either."""
+"""The backend as the add-on sees it, here or on another machine. It recovers by itself, and nothing waits for it."""
 
-import os
-import shutil
-import subprocess
-import tempfile
+import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
-from .core.client import Client
+from . import preferences, remote
+from .backend_process import BackendProcess, reap
+from .core.client import LOST, Client, Line
 from .core.errors import HairlightError
 from .core.protocol import Failure, Hello, Request, Welcome
 
-PATIENCE = 120  # seconds to start, or to answer, before the backend counts as stuck
-# Blender's launchers set these for its own Python.
-FOREIGN_VARIABLES = ("PYTHONHOME", "PYTHONPATH")
+# In seconds: to start or to answer, before the backend counts as stuck; before the wait is mentioned; to reach it.
+PATIENCE, SLOW, REACH = 120, 5, 10
+DYING = 3
+MOST_RESTARTS = 3  # with no answer in between
 
 
 class State(Enum):
@@ -26,96 +28,165 @@ class State(Enum):
     FAILED = ""
 
 
+@dataclass(eq=False)
+class _Job:
+    request: Request
+    on_reply: Callable[[Any], None]
+    has_seen_a_crash: bool = False  # which it may have caused, so it gets only one more try
+
+
 class Backend:
     def __init__(self) -> None:
-        self.state, self.failure = State.STOPPED, ""
+        self.state, self.failure, self.log_tail = State.STOPPED, "", ""
         self.welcome: Welcome | None = None
-        self.process: subprocess.Popen | None = None
+        self.starts = 0  # each forgets the open requests, which its own restarts do not
+        self._own: BackendProcess | None = None
         self._client: Client | None = None
-        self._folder = Path()
-        self._waiting: dict[int, Callable[[Any], None]] = {}
-        self._last_heard = 0.0
-        self._dying: list[subprocess.Popen] = []
+        self._find_command: Callable[[], list[str]] = preferences.backend_command
+        self._sent: dict[int, _Job] = {}
+        self._unsent: list[_Job] = []
+        self._refused: list[tuple[_Job, Failure]] = []
+        self._mishap, self._restarts, self._may_return = "", 0, False
+        self._last_heard = self._lost_at = 0.0
+
+    @property
+    def process(self) -> Popen | None:
+        return self._own.process if self._own else None
+
+    @property
+    def trouble(self) -> str:
+        """Why it has failed, or what it is recovering from."""
+        return self.failure or (self._mishap and f"{self._mishap} Trying again...")
 
     @property
     def status(self) -> str:
-        return self.failure or self.state.value
+        if self.state is State.READY and self._sent and self._silence > SLOW:
+            return f"The backend has not answered for {self._silence:.0f} seconds."
+        if self._client and not (self._own or self.trouble):
+            return f"{'Connected' if self.welcome else 'Connecting'} to {self._client.address}."
+        return self.trouble or self.state.value
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._waiting)
+        return bool(self._sent or self._refused)
+
+    @property
+    def _silence(self) -> float:
+        return time.monotonic() - self._last_heard
 
     def start(self, find_command: Callable[[], list[str]]) -> None:
+        """`find_command` is not called if the preferences choose another machine."""
         self.stop()
-        try:
-            command = find_command()
-        except HairlightError as error:
-            return self._fail(str(error))
-        self._folder = Path(tempfile.mkdtemp(prefix="hairlight-"))
-        environment = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
-        try:
-            with (self._folder / "log").open("wb") as log:
-                self.process = subprocess.Popen(
-                    [*command, "--until-stdin-closes", "--address-file", self._folder / "address"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.DEVNULL,
-                    stderr=log,
-                    env={**environment, "PYTHONIOENCODING": "utf-8"},
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
-        except OSError as error:
-            shutil.rmtree(self._folder, ignore_errors=True)
-            return self._fail(f"Cannot start {command[0]}: {str(error.strerror).lower()}.")
-        self.state, self._last_heard = State.STARTING, time.monotonic()
+        self._find_command, self.starts = find_command, self.starts + 1
+        self._open()
 
     def stop(self) -> None:
-        if self._client:
-            self._client.close()
-        if self.process:
-            assert self.process.stdin
-            self.process.stdin.close()  # also ends a backend that a launcher script started
-            self.process.kill()
-            self._dying.append(self.process)
-            shutil.rmtree(self._folder, ignore_errors=True)
-        self.process = self._client = self.welcome = None
-        self.state, self.failure, self._waiting = State.STOPPED, "", {}
+        self._close()
+        self.state, self.failure, self._mishap, self._restarts = State.STOPPED, "", "", 0
+        self._unsent, self._refused = [], []
 
     def send(self, request: Request, on_reply: Callable[[Any], None]) -> None:
-        """`on_reply` is called from `poll`, unless the backend stops first."""
-        assert self._client
-        if not self._waiting:
-            self._last_heard = time.monotonic()
-        self._waiting[self._client.send(request)] = on_reply
+        """`on_reply` is called from `poll`, after a restart too, unless the backend is stopped or fails for good."""
+        self._unsent.append(_Job(request, on_reply))
+        self._flush()
 
     def poll(self) -> None:
-        self._dying = [process for process in self._dying if process.poll() is None]
-        if not self.process:
-            return
-        if self.process.poll() is not None:
-            return self._fail(self._last_words(self.process.returncode))
-        if not self._client and (self._folder / "address").exists():
-            self._client = Client((self._folder / "address").read_text())
-            self.send(Hello(), self._greet)
-        for job, reply in self._client.replies() if self._client else ():
+        reap()
+        if self.state is State.FAILED:
+            return self._probe()
+        while self._refused:
+            job, failure = self._refused.pop(0)
+            job.on_reply(failure)
+        if self._own and not self._client and (client := self._own.connect()):
+            self._greet(client)
+        for number, reply in self._client.replies() if self._client else ():
             self._last_heard = time.monotonic()
-            if on_reply := self._waiting.pop(job, None):
-                on_reply(reply)
-        if (self._waiting or self.state is State.STARTING) and time.monotonic() - self._last_heard > PATIENCE:
-            self._fail(f"The backend did not answer within {PATIENCE} seconds.")
+            if job := self._sent.pop(number, None):
+                self._restarts *= isinstance(job.request, Hello)
+                job.on_reply(reply)
+        if self.state in (State.STARTING, State.READY):
+            self._watch()
 
-    def _greet(self, reply: Welcome | Failure) -> None:
-        if isinstance(reply, Failure):
-            self._fail(reply.message)
-        else:
-            self.state, self.welcome = State.READY, reply
+    def _open(self) -> None:
+        self.state, self._last_heard = State.STARTING, time.monotonic()
+        try:
+            if remote.is_used():
+                self._greet(remote.connect())
+            else:
+                self._own = BackendProcess(self._find_command(), preferences.backend_environment())
+        except HairlightError as error:
+            self._fail(str(error))
+
+    def _close(self) -> None:
+        if self._client:
+            self._client.close()
+        if self._own:
+            self._own.close()
+        self._own = self._client = self.welcome = None
+        self._sent, self._lost_at = {}, 0.0
+
+    def _greet(self, client: Client) -> None:
+        def on_reply(reply: Welcome | Failure) -> None:
+            if isinstance(reply, Failure):
+                return self._fail(reply.message)
+            self.state, self.welcome, self._mishap = State.READY, reply, ""
+            self._flush()
+
+        self._client, self._last_heard = client, time.monotonic()
+        self._sent[client.send(Hello())] = _Job(Hello(), on_reply)
+
+    def _flush(self) -> None:
+        while self._unsent and self._client and self.state is State.READY:
+            job = self._unsent.pop(0)
+            if not self._sent:
+                self._last_heard = time.monotonic()
+            try:
+                number = self._client.send(job.request)
+            except HairlightError as error:
+                self._refused.append((job, Failure(str(error))))
+            else:
+                self._sent[number] = job
+
+    def _watch(self) -> None:
+        client, line = self._client, self._client.line if self._client else None
+        if self._own and (last_words := self._own.last_words()):
+            self._recover(last_words)
+        elif client and line is Line.REFUSED:
+            self._fail(line.value.format(client.address))
+        elif client and client.losses:
+            # A dying process closes its socket first, and its last words say more.
+            self._lost_at = self._lost_at or time.monotonic()
+            if not self._own or time.monotonic() - self._lost_at > DYING:
+                self._recover("The backend froze." if self._own else LOST.format(client.address))
+        elif client and line and line is not Line.OPEN and self._silence > REACH:
+            self._fail(line.value.format(client.address))
+        elif (self._sent or self.state is State.STARTING) and self._silence > PATIENCE:
+            self._recover(f"The backend did not answer within {PATIENCE} seconds.")
+
+    def _recover(self, sentence: str) -> None:
+        """A backend that never got going would only fail the same way again."""
+        if self._restarts == MOST_RESTARTS or not (self.welcome or self._mishap):
+            return self._fail(sentence)
+        interrupted = list(self._sent.values()) if self.welcome else []
+        self._refused += [(job, Failure(sentence)) for job in interrupted if job.has_seen_a_crash]
+        self._unsent[:0] = [_Job(job.request, job.on_reply, True) for job in interrupted if not job.has_seen_a_crash]
+        self._mishap, self._restarts = sentence, self._restarts + 1
+        self.log_tail = self._own.log_tail() if self._own else ""
+        self._close()
+        self._open()
 
     def _fail(self, sentence: str) -> None:
+        self.log_tail = self._own.log_tail() if self._own else ""
+        self._may_return = bool(self._client and not self._own and self._client.line is not Line.OPEN)
         self.stop()
-        self.state, self.failure = State.FAILED, sentence
+        self.state, self.failure, self._last_heard = State.FAILED, sentence, -math.inf
 
-    def _last_words(self, code: int) -> str:
-        if code < 0:
-            return f"The backend was stopped by the system or another program (signal {-code})."
-        log = self._folder / "log"
-        lines = log.read_bytes()[-4000:].decode(errors="replace").strip().splitlines() if log.exists() else []
-        return f"The backend stopped: {lines[-1].rstrip('.')}." if lines else f"The backend stopped with code {code}."
+    def _probe(self) -> None:
+        """Once a machine that could not be reached is back, the session starts afresh."""
+        if self._client and self._client.line is Line.OPEN:
+            self.stop()
+        elif self._may_return and self._silence > REACH:
+            self._close()
+            self._last_heard = time.monotonic()
+            with suppress(HairlightError):
+                self._client = remote.connect()

@@ -13,7 +13,7 @@ from .core.protocol import Failure, Request
 class _Errand:
     request: Request
     on_reply: Callable[[Any], None]
-    is_sent: bool = False
+    sent_at: int = 0  # which of the backend's starts
 
 
 class Errands:
@@ -30,10 +30,8 @@ class Errands:
         for errand in list(self._open):
             if backend.state is State.FAILED:
                 self._finish(errand, Failure(backend.failure))
-            elif backend.state is not State.READY:
-                errand.is_sent = False  # a restarted backend is asked again
-            elif not errand.is_sent:
-                errand.is_sent = True
+            elif backend.state is State.READY and errand.sent_at != backend.starts:
+                errand.sent_at = backend.starts
                 backend.send(errand.request, partial(self._finish, errand))
 
     def abandon(self) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import bpy
 
-from . import preferences
+from . import preferences, remote
 from .capture.final.job import frames_folder
 from .capture.headless import changed
 from .core.errors import HairlightError
@@ -37,7 +37,8 @@ class FinalProcess:
     def __init__(self, scene: bpy.types.Scene, animation: bool, redo: bool) -> None:
         if not scene.camera and not any(marker.camera for marker in scene.timeline_markers):
             raise HairlightError(f"{scene.name} has no active camera.")
-        backend, self._outputs = preferences.backend_command(), _outputs(scene, animation)
+        backend = [] if remote.is_used() else preferences.backend_command()
+        self._outputs = _outputs(scene, animation)
         self._folder = Path(tempfile.mkdtemp(prefix="hairlight-"))
         try:
             outputs = [(frame, str(path)) for frame, path in self._outputs.items()]

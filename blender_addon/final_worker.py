@@ -1,4 +1,4 @@
-"""What the second Blender does: it renders the frames of an order, with a backend of its own."""
+"""What the second Blender does: it renders the frames of an order, with a backend of its own or a paired one."""
 
 import json
 import os
@@ -30,7 +30,7 @@ class Order:
     is_still: bool
     redo: bool
     may_run_scripts: bool
-    backend: list[str]
+    backend: list[str]  # empty if the preferences choose another machine
 
     def save(self, folder: Path) -> None:
         (folder / ORDER).write_text(json.dumps(asdict(self)))

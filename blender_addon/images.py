@@ -10,7 +10,8 @@ import numpy as np
 
 from .core.errors import HairlightError
 from .core.files import read_file
-from .core.protocol import MAX_FRAME_BYTES, Mask
+from .core.photo_messages import Mask
+from .core.wire import MAX_MESSAGE_BYTES
 
 # Blender decodes these, and the backend does not.
 BLENDERS_OWN = (".exr", ".hdr", ".dpx", ".cin", ".dds", ".rgb", ".sgi")
@@ -32,7 +33,7 @@ def photo_bytes(image: bpy.types.Image) -> bytes:
     """The file as it was saved, so that its rotation and its color profile count."""
     path = Path(bpy.path.abspath(image.filepath, library=image.library))
     if image.source == "FILE" and not image.is_dirty and path.suffix.lower() not in BLENDERS_OWN:
-        return bytes(image.packed_file.data) if image.packed_file else read_file(path, MAX_FRAME_BYTES)
+        return bytes(image.packed_file.data) if image.packed_file else read_file(path, MAX_MESSAGE_BYTES)
     if not image.size[0]:
         raise HairlightError(f"Cannot read {image.name}: Blender has no pixels for it.")
     # Before 4.4, saving an image itself marks its edits as saved, and makes a generated one a missing file.

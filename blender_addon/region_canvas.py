@@ -3,7 +3,7 @@
 import numpy as np
 
 from .core.frame import Pixels
-from .core.protocol import Mask
+from .core.photo_messages import Mask
 from .core.strands import Floats
 
 Point = tuple[float, float]  # in the photo's pixels, from its top left

@@ -12,7 +12,8 @@ from gpu_extras.presets import draw_circle_2d
 from . import marks
 from .capture import shaders
 from .core.errors import HairlightError
-from .core.protocol import Failure, FindHair, HairFound, Mask
+from .core.photo_messages import FindHair, HairFound, Mask
+from .core.protocol import Failure
 from .images import find_image, photo_bytes, store_region, stored_region
 from .live import session
 from .operators import source_at

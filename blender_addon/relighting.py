@@ -3,7 +3,8 @@
 import bpy
 
 from .capture.settings import SLOTS, style_of
-from .core.protocol import Relight, Relit, Request
+from .core.photo_messages import Relight, Relit
+from .core.protocol import Request
 from .images import photo_bytes, stored_region
 from .live import session
 from .photo_tools.results import Asking, Progress, add_result, draw_button, draw_problem, original_of

@@ -14,6 +14,7 @@ from hypothesis import settings
 
 # Before bpy loads, so that the tests never touch the developer's own Blender profile.
 os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="hairlight-profile-")
+os.environ["HAIRLIGHT_KEYS"] = str(Path(os.environ["BLENDER_USER_RESOURCES"], "my kéys 髪"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -108,10 +109,10 @@ def addon(addon_zip, gpu_context, scene, program):
 
 
 @contextmanager
-def serving(program, folder):
+def serving(program, folder, *options):
     address = folder / "address"
     process = subprocess.Popen(
-        [program, "serve", "--until-stdin-closes", "--address-file", address], stdin=subprocess.PIPE
+        [program, "serve", "--until-stdin-closes", "--address-file", address, *options], stdin=subprocess.PIPE
     )
     with process:
         deadline = time.monotonic() + 120

@@ -186,11 +186,10 @@ def test_problems_are_one_sentence_and_lose_nothing(artist, tmp_path):
     assert artist.session.problem(artist.viewport).startswith("This scene has no visible hair")
 
 
-def test_a_dead_backend_is_reported_and_can_be_restarted(artist):
+def test_blender_draws_its_own_hair_while_the_backend_restarts(artist):
     before = artist.picture()
     artist.session.backend.process.kill()
-    artist.until(lambda: artist.session.backend.failure)
-    assert artist.session.backend.status == "The backend was stopped by the system or another program (signal 9)."
+    artist.until(lambda: artist.session.backend.trouble)
     assert artist.viewport is None and drawn_by_blender() > 1.2 * BALD.expected
     bpy.ops.hairlight.restart_backend()
     assert np.array_equal(artist.picture(), before)

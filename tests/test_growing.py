@@ -16,7 +16,8 @@ from hairlight.capture.reading import read_curves
 from hairlight.core.client import Client
 from hairlight.core.errors import HairlightError
 from hairlight.core.growing_messages import Grow, MakeHead, Surface
-from hairlight.core.protocol import Failure, pack, unpack
+from hairlight.core.protocol import Failure
+from hairlight.core.wire import pack, unpack
 from hairlight.server.root_uvs import root_uvs
 from hairlight_dataset.beard.styles import BEARDS
 from hairlight_dataset.scalp.styles import SCALP_STYLES

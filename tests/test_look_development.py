@@ -143,7 +143,7 @@ def test_relight_makes_a_new_image(artist, addon, tmp_path):
     with bpy.context.temp_override(edit_image=result):
         bpy.ops.hairlight.relight()
     artist.until(lambda: not artist.session.errands)
-    assert addon.relighting.Progress.error.startswith("The backend was stopped") and len(bpy.data.images) == 2
+    assert not addon.relighting.Progress.error and len(bpy.data.images) == 3, "the restarted backend did it"
 
 
 def test_every_control_follows_its_keyframes_and_undo(artist):

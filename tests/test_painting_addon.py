@@ -135,8 +135,6 @@ def test_the_newest_sketch_wins_and_a_restart_loses_nothing(artist, plain, monke
 
     backend.process.kill()
     artist.mask()
-    assert "stopped" in artist.easel.status
-    bpy.ops.hairlight.restart_backend()
     assert np.array_equal(artist.picture(), first) and not artist.easel.status
 
 

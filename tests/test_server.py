@@ -15,12 +15,14 @@ from PIL import Image
 from portraits import portrait
 
 from hairlight.bench import wall_of_hair
-from hairlight.core import __version__, protocol
+from hairlight.core import __version__, wire
 from hairlight.core.client import Client
 from hairlight.core.errors import HairlightError
+from hairlight.core.keys import own_keys
 from hairlight.core.look import BLACK, Look, load_look
-from hairlight.core.protocol import Encode, Failure, Hello, Layer, Render, pack, unpack
+from hairlight.core.protocol import Encode, Failure, Hello, Layer, Render
 from hairlight.core.style import Style
+from hairlight.core.wire import pack, unpack
 
 REQUEST = Render([Layer(wall_of_hair(40, 24), Style.of(load_look("copper")))])
 
@@ -48,7 +50,7 @@ def test_a_photo_and_a_frame_give_what_the_library_gives(client, engine, photo):
 
 
 def test_another_protocol_version_is_told_so(client, monkeypatch):
-    monkeypatch.setattr(protocol, "PROTOCOL", 99)
+    monkeypatch.setattr(wire, "PROTOCOL", 99)
     with pytest.raises(HairlightError, match="different versions"):
         client.call(Hello(), 10)
 
@@ -56,6 +58,9 @@ def test_another_protocol_version_is_told_so(client, monkeypatch):
 def test_bad_requests_get_a_sentence_and_the_next_one_works(server, client):
     with zmq.Context.instance().socket(zmq.DEALER) as raw:
         raw.rcvtimeo, raw.linger = 10_000, 0
+        keys = own_keys()
+        raw.curve_secretkey, raw.curve_publickey = keys.secret.encode(), keys.public.encode()
+        raw.curve_serverkey = keys.backend.encode()
         raw.connect(server.address)
         far = Render([replace(REQUEST.layers[0], frame=replace(REQUEST.layers[0].frame, origin=(10**6, 0)))])
         for frames in (
@@ -69,6 +74,27 @@ def test_bad_requests_get_a_sentence_and_the_next_one_works(server, client):
             raw.send_multipart(frames)
             assert isinstance(unpack(raw.recv_multipart())[1], Failure)
     assert client.call(REQUEST).pixels.shape == (24, 40, 4)
+
+
+def test_a_frame_of_many_parts_comes_back_whole(client, engine):
+    frame, style = wall_of_hair(333, 301), REQUEST.layers[0].style
+    assert len(pack(1, Render([Layer(frame, style)]))) == 1 + 4 + 1 + 1  # the header, pixels, overview and one swatch
+    picture = client.call(Render([Layer(frame, style)]))
+    assert np.abs(picture.pixels.astype(int) - engine.render([(frame, style)])[1]).mean(axis=(1, 2)).max() < 1
+
+
+def test_a_client_with_a_long_queue_does_not_hold_up_another(server, client):
+    with Client(server.address) as greedy:
+        for each in (greedy, client):
+            each.call(Hello())
+        for _ in range(400):
+            greedy.send(REQUEST)
+        greedy.send(Hello())
+        answered = 0
+        while not answered:
+            answered += len(list(greedy.replies()))
+        client.call(REQUEST)
+        assert answered + len(list(greedy.replies())) < 200
 
 
 def test_a_marked_region_replaces_the_segmenters(client):

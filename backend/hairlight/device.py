@@ -1,6 +1,8 @@
 """Where the networks run, and in which precision."""
 
+import gc
 import os
+import re
 
 import torch
 
@@ -27,6 +29,19 @@ def fast_dtype(device: torch.device) -> torch.dtype:
         return torch.float16
     is_native = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return torch.bfloat16 if is_native else torch.float32
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Only CUDA's allocator has an exception of its own; the CPU's, Metal's, cuDNN and cuBLAS say it in words."""
+    words = re.search("out of memory|DefaultCPUAllocator|bad_alloc|ALLOC(ATION)?_FAILED", str(error))
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or bool(isinstance(error, RuntimeError) and words)
+
+
+def empty_cache(device: torch.device) -> None:
+    """Hands the memory that no tensor uses back to the driver, and so to Cycles."""
+    if device.type != "cpu":
+        gc.collect()
+        torch.get_device_module(device).empty_cache()
 
 
 def describe(device: torch.device) -> str:

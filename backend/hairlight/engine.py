@@ -10,11 +10,12 @@ from PIL import Image, ImageChops, ImageFilter
 
 from .core.frame import Pixels, StrandFrame, merge
 from .core.look import DEFAULT, Codes, Look, load_look
-from .core.protocol import Mask
+from .core.photo_messages import Mask
 from .core.style import Style
 from .core.view import Box
 from .device import pick_device
 from .photos import Photo, open_photo
+from .recovery import SteadyRenderer
 from .renderer.pipeline import Renderer
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Engine:
     def __init__(self, device: str = "auto") -> None:
         self.device = pick_device(device)
         self.renderer = Renderer(self.device)
+        self._steady = SteadyRenderer(self.renderer)
         self._encode_swatch = lru_cache(32)(self.renderer.encode)
 
     @cached_property
@@ -71,9 +73,15 @@ class Engine:
 
     def render(self, layers: Iterable[tuple[StrandFrame, Style]], stage: str = "final") -> tuple[Box, Pixels]:
         """The grooms' pictures as one, and where it lies in the whole."""
-        return merge(
-            [(frame.box, self.renderer.render(frame, style.codes(self.codes), stage)) for frame, style in layers]
-        )
+        return merge([(frame.box, self.render_frame(frame, style.codes(self.codes), stage)) for frame, style in layers])
+
+    def render_frame(self, frame: StrandFrame, codes: Codes, stage: str = "final") -> Pixels:
+        """As `Renderer.render`, but tried again in tiles if memory runs out, and in float32 if numbers overflow."""
+        return self._steady.render(frame, codes, stage)
+
+    def release(self) -> None:
+        """Gives back the device's memory, but for the weights."""
+        self._steady.release()
 
 
 def _thumbnail(image: Image.Image, region: "HairRegion") -> bytes:

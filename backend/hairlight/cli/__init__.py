@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ..core import __version__
 from ..core.errors import HairlightError
-from . import classify, dataset, doctor, frames, paint, recolor, segment, train
+from . import classify, dataset, doctor, frames, paint, pairing, recolor, segment, serve, train
+from .lifetime import run_as_program
 from .style_options import add_style_options
 
 
@@ -32,12 +33,6 @@ def _frames(text: str) -> range:
 def _count(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) <= 100_000):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of frames from 1 to 100000")
-    return int(text)
-
-
-def _port(text: str) -> int:
-    if not (text.isdecimal() and int(text) < 2**16):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
     return int(text)
 
 
@@ -99,13 +94,14 @@ def _parser() -> argparse.ArgumentParser:
         module.add_options(added := command(name, summary))
         added.set_defaults(run=module.run)
 
-    serve = command("serve", "run the backend on loopback")
-    serve.add_argument("--port", type=_port, default=0, help="(default: any free one)")
-    serve.add_argument("--address-file", type=Path, metavar="FILE", help="write the address here once listening")
-    serve.add_argument("--until-stdin-closes", action="store_true", help="stop when the parent process ends")
+    serve.add_options(added := command("serve", "run the backend for other programs or machines"))
+    added.set_defaults(run=serve.run)
+    pairing.add_commands(commands)
 
     check = command("doctor", "check the installation, and say what to do about each problem")
-    check.add_argument("--port", type=_port, default=0, help="also check that `serve` could listen on this port")
+    check.add_argument(
+        "--port", type=serve.port_number, default=0, help="also check that `serve` could listen on this port"
+    )
     check.set_defaults(run=doctor.run)
 
     bench = command("bench", "time the renderer beside the paper's networks")
@@ -114,8 +110,13 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """With no `arguments`, this is the whole program, and takes its own."""
     options = _parser().parse_args(arguments)
-    if options.weights:  # in the environment, so that worker processes use them too
+    return run_as_program(lambda: _run(options)) if arguments is None else _run(options)
+
+
+def _run(options: argparse.Namespace) -> int:
+    if vars(options).get("weights"):  # in the environment, so that worker processes use them too
         os.environ["HAIRLIGHT_WEIGHTS"] = str(options.weights.absolute())
     try:
         (vars(options).get("run") or getattr(import_module(".commands", __name__), options.command))(options)

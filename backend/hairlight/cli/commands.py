@@ -6,8 +6,7 @@ from argparse import Namespace
 
 from .. import api
 from ..core.errors import HairlightError
-from ..core.files import refuse_overwrite, write_file
-from ..core.process import exit_with_parent
+from ..core.files import refuse_overwrite
 from .reporting import report
 from .style_options import restyling, source_paths
 
@@ -59,22 +58,6 @@ def look(options: Namespace) -> None:
     encoded = api.look_from_photo(options.photo, options.device)
     encoded.save(options.output)
     report(options, f"Wrote {options.output}.", path=options.output, name=encoded.name)
-
-
-def serve(options: Namespace) -> None:
-    from .. import server
-
-    engine = api.engine(options.device)
-    engine.warm_up()
-
-    def announce(address: str) -> None:
-        if options.address_file:
-            write_file(options.address_file, address.encode())
-        report(options, f"Listening on {address}.", address=address)
-
-    if options.until_stdin_closes:
-        exit_with_parent()
-    server.serve(engine, options.port, announce)
 
 
 def bench(options: Namespace) -> None:

@@ -2,10 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .errors import HairlightError
+from .frame import Pixels
+from .style import Style
 
 PARTS = ("hair", "beard", "both")
 METHODS = ("network", "table")  # of recoloring; the first is the default
+
+Mask = NDArray[np.bool_]  # (H, W): where a whole, upright photo has hair, at any size
 
 
 def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
@@ -56,5 +63,31 @@ class Recognized:
     overlay: bytes | None  # a PNG of the photo with its braids marked, if that was asked for
 
 
-PhotoRequest = Segment | Recolor | Recognize
-PhotoReply = PictureMade | Recognized
+@dataclass(frozen=True)
+class FindHair:
+    name: str
+    photo: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class HairFound:
+    photo: Pixels  # upright, and small enough to paint over
+    region: Mask  # of the same size; empty if no hair was found
+
+
+@dataclass(frozen=True)
+class Relight:
+    name: str
+    photo: bytes
+    style: Style
+    kept: list[str]  # the slots whose first source is the photo's own look, whatever `style` says
+    region: Mask | None = None
+
+
+@dataclass(frozen=True)
+class Relit:
+    picture: bytes  # a PNG of the photo's size
+
+
+PhotoRequest = Segment | Recolor | Recognize | FindHair | Relight
+PhotoReply = PictureMade | Recognized | HairFound | Relit

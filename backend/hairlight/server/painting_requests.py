@@ -34,7 +34,7 @@ from ..painter.sketching import blank_sketch, masked_sketch, styled_sketch
 from ..painting import following
 from ..photos import Photo, open_photo
 
-MOST_PHOTOS = 3
+MOST_PHOTOS = 8  # for several Blenders; together they have at most MAX_PIXELS
 
 
 class HeldPhoto:
@@ -49,8 +49,7 @@ class HeldPhoto:
             self.version = uuid.uuid4().hex
         if is_in_step:
             return Painted(pixels, (int(box.left), int(box.top)), self.version)
-        # A copy, since the socket may still be reading it when the next request changes the canvas.
-        return Painted(self.canvas.picture.copy(), (0, 0), self.version)
+        return Painted(self.canvas.picture, (0, 0), self.version)
 
 
 _held: dict[str, HeldPhoto] = {}  # by digest, the latest last
@@ -83,6 +82,11 @@ def answer(engine: Engine, request: PaintingRequest) -> PaintingReply:
             return PaintingExported(_png(held.canvas.layer if is_layer else held.canvas.picture))
 
 
+def forget() -> None:
+    """For when a request broke off, which may have left a canvas half painted."""
+    _held.clear()
+
+
 def _hold(engine: Engine, key: PhotoKey) -> str:
     if key.file is None:
         return key.digest
@@ -91,9 +95,9 @@ def _hold(engine: Engine, key: PhotoKey) -> str:
         photo = open_photo(key.file, key.name)
         if photo.rgb[..., 0].size > MAX_PIXELS:
             raise HairlightError(f"Cannot paint on {key.name}: the limit is {MAX_PIXELS // 10**6} megapixels.")
-        if len(_held) == MOST_PHOTOS:
-            del _held[next(iter(_held))]
         _held[digest] = HeldPhoto(engine, photo)
+        while len(_held) > MOST_PHOTOS or sum(held.photo.rgb[..., 0].size for held in _held.values()) > MAX_PIXELS:
+            del _held[next(iter(_held))]
     return digest
 
 

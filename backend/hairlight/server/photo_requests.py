@@ -8,8 +8,20 @@ import numpy as np
 from PIL import Image
 
 from ..core.errors import HairlightError
-from ..core.photo_messages import PhotoFile, PhotoReply, PhotoRequest, PictureMade, Recognized, Recolor, Segment
-from ..core.protocol import FindHair, HairFound, Relight, Relit
+from ..core.photo_messages import (
+    FindHair,
+    HairFound,
+    PhotoFile,
+    PhotoReply,
+    PhotoRequest,
+    PictureMade,
+    Recognize,
+    Recognized,
+    Recolor,
+    Relight,
+    Relit,
+    Segment,
+)
 from ..core.style import Style
 from ..engine import PHOTO_SIDE, Engine
 from ..photos import Photo, open_photo
@@ -21,7 +33,21 @@ from ..relighting import relight_photo
 CANVAS_SIDE = 768
 
 
-def find_hair(engine: Engine, request: FindHair) -> HairFound:
+def answer(engine: Engine, request: PhotoRequest) -> PhotoReply:
+    match request:
+        case FindHair():
+            return _find_hair(engine, request)
+        case Relight():
+            return _relight(engine, request)
+        case Segment():
+            return _segment(engine, request)
+        case Recolor():
+            return _recolor(engine, request)
+        case Recognize():
+            return _recognize(engine, request)
+
+
+def _find_hair(engine: Engine, request: FindHair) -> HairFound:
     photo = open_photo(request.photo, request.name, PHOTO_SIDE)
     image = Image.fromarray(photo.rgb)
     mask = Image.new("L", image.size)
@@ -31,7 +57,7 @@ def find_hair(engine: Engine, request: FindHair) -> HairFound:
     return HairFound(np.asarray(image.convert("RGBA")), np.asarray(mask.resize(image.size)) > 127)
 
 
-def relight(engine: Engine, request: Relight) -> Relit:
+def _relight(engine: Engine, request: Relight) -> Relit:
     def restyle(own: Style) -> Style:
         color, lighting, structure = (
             replace(slot, look=own.color.look) if name in request.kept else slot
@@ -42,17 +68,21 @@ def relight(engine: Engine, request: Relight) -> Relit:
     return Relit(_png(relight_photo(engine, open_photo(request.photo, request.name), restyle, request.region)))
 
 
-def answer(engine: Engine, request: PhotoRequest) -> PhotoReply:
+def _segment(engine: Engine, request: Segment) -> PictureMade:
     photo = _opened(request.photo)
-    match request:
-        case Segment(part=part):
-            matte = engine.segmenter.mattes(photo, thorough=True).of(part)
-            if not size_of_hair(matte):
-                raise not_found(part, photo.name)
-            return PictureMade(_png(Image.fromarray(matte)))
-        case Recolor(_, part, method, color, reference):
-            recolorer = Recolorer(engine, color, _opened(reference, PHOTO_SIDE) if reference else None, part, method)
-            return PictureMade(_png(recolorer.photo(photo)))
+    matte = engine.segmenter.mattes(photo, thorough=True).of(request.part)
+    if not size_of_hair(matte):
+        raise not_found(request.part, photo.name)
+    return PictureMade(_png(Image.fromarray(matte)))
+
+
+def _recolor(engine: Engine, request: Recolor) -> PictureMade:
+    photo, reference = _opened(request.photo), _opened(request.reference, PHOTO_SIDE) if request.reference else None
+    return PictureMade(_png(Recolorer(engine, request.color, reference, request.part, request.method).photo(photo)))
+
+
+def _recognize(engine: Engine, request: Recognize) -> Recognized:
+    photo = _opened(request.photo)
     found = engine.recognizer.recognize(photo, engine.segmenter.mattes(photo).hair)
     scores = sorted(found.scores.items(), key=lambda item: (item[0] != found.style, -item[1]))
     return Recognized(scores, _png(Image.fromarray(draw_overlay(photo, found))) if request.marks_braids else None)

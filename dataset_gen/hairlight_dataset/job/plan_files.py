@@ -1,8 +1,6 @@
 """Plans as TOML: the user's own, and the copy that a dataset keeps."""
 
-import codecs
 import json
-import re
 import reprlib
 import tomllib
 from dataclasses import fields
@@ -10,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hairlight.core.errors import HairlightError
-from hairlight.core.files import read_file
+from hairlight.core.files import read_toml
 
 from .plan import Plan, suggestion
 
@@ -33,15 +31,7 @@ def read_plan(path: str | Path, **overrides: Any) -> Plan:
 
 
 def read_table(path: Path) -> dict[str, Any]:
-    data = read_file(path, 10**7)
-    try:
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        table = tomllib.loads(data.decode("utf-16" if is_wide else "utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise HairlightError(f"Cannot read {path}: it is not UTF-8 or UTF-16 text.") from error
-    except (ValueError, RecursionError) as error:
-        advice = "; write each \\ of a path as /" if re.search("hex value|Unescaped|scalar value", str(error)) else ""
-        raise HairlightError(f"Cannot read {path}: it is not valid TOML ({error}){advice}.") from error
+    table = read_toml(path)
     if (version := table.pop("format", FORMAT)) != FORMAT:
         raise HairlightError(f"Cannot read {path}: its format is {version!r}, and this Hairlight reads {FORMAT}.")
     return table
