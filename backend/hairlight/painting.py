@@ -7,14 +7,13 @@ import numpy as np
 from PIL import Image
 
 from .core.errors import HairlightError
-from .core.polylines import Strokes
 from .core.sketch import Color, Sketch, load_sketch, parse_color
 from .core.strokes import draw_strokes
 from .device import pick_device
 from .faces.finding import find_faces
 from .painter.canvas import Canvas
 from .painter.colors import dyed, reference_color
-from .painter.extraction import extract_strokes, traced_drawing
+from .painter.extraction import extract_strokes, traced_drawing, with_strokes
 from .painter.masks import read_drawing, read_mask
 from .painter.sketching import masked_sketch, styled_sketch
 from .photos import Photo, open_photo
@@ -71,7 +70,7 @@ def with_drawing(sketch: Sketch, drawing: Path | str) -> Sketch:
     strokes = traced_drawing(read_drawing(Path(drawing), sketch.size), sketch)
     if not strokes:
         raise HairlightError(f"No strokes were found in {drawing}.")
-    return _with_strokes(sketch, strokes)
+    return with_strokes(sketch, strokes)
 
 
 def following(sketch: Sketch, picture: Source | Image.Image, color: Color | str | None = None) -> Sketch:
@@ -80,7 +79,7 @@ def following(sketch: Sketch, picture: Source | Image.Image, color: Color | str 
     strokes = extract_strokes(rgb, sketch)
     if wanted := _color(color):
         return replace(sketch, color=wanted, strokes=dyed(strokes, wanted, 0.8 if sketch.kind == "scalp" else 0.2))
-    return _with_strokes(sketch, strokes) if strokes else sketch
+    return with_strokes(sketch, strokes)
 
 
 def color_of(reference: Source, kind: str = "beard", device: str = "auto") -> Color:
@@ -92,11 +91,6 @@ def color_of(reference: Source, kind: str = "beard", device: str = "auto") -> Co
 def strokes_picture(sketch: Sketch) -> Image.Image:
     """The sketch's strokes on a clear ground, as `with_drawing` takes them."""
     return Image.fromarray(draw_strokes(sketch.strokes, sketch.size, min(max(sketch.anchor.millimeter, 2), 8)))
-
-
-def _with_strokes(sketch: Sketch, strokes: Strokes) -> Sketch:
-    mean = np.average(strokes.colors[:, :3], 0, strokes.counts)
-    return replace(sketch, strokes=strokes, color=tuple(mean.clip(0, 1)))
 
 
 def _opened(photo: Source) -> Photo:

@@ -45,8 +45,9 @@ THREADS = 4
 class Canvas:
     """The picture depends on the photo and the last sketch alone, not on those that came before."""
 
-    def __init__(self, photo: Photo, device: torch.device) -> None:
-        self.photo, self._painter = photo, painter(device)
+    def __init__(self, photo: Photo, device: torch.device, stages: int = 2) -> None:
+        """With fewer `stages` of the networks, it shows what each of them adds."""
+        self.photo, self._painter, self._stages = photo, painter(device), stages
         self._whole = Box(0, 0, *photo.rgb.shape[1::-1])
         self.layer: Pixels = np.zeros((*photo.rgb.shape[:2], 4), np.uint8)  # the hair and its shadow; straight alpha
         self.picture = self._bare(self._whole)
@@ -63,9 +64,8 @@ class Canvas:
         draft, stale = self._draft, NOWHERE
         if not draft or (draft.habit, draft.setting, draft.refinement.color) != (habit, setting, sketch.color):
             stale = draft.extent if draft else NOWHERE
-            draft = self._draft = _Draft(
-                self.photo, habit, setting, Refinement(self._painter, sketch.color, sketch.seed)
-            )
+            refinement = Refinement(self._painter, sketch.color, sketch.seed, self._stages)
+            draft = self._draft = _Draft(self.photo, habit, setting, refinement)
         stale = overlap(hull(stale, draft.update(maps)), self._whole)
         changed = _changes(partial(self._finish, draft), pieces(stale, FINISHED_PIXELS))
         return changed, self.picture[changed.slices].copy()

@@ -39,6 +39,13 @@ def strand_detail(rgb: Floats, sigma: float) -> Floats:
     return detail / np.sqrt(blurred(detail * detail, sigma) + 1e-4)
 
 
+def flow(rgb: Floats, sigma: float, weights: Floats) -> Floats:
+    """The `structure` of a picture's strands. It is zero where there are none."""
+    detail = strand_detail(rgb, max(sigma / 2, 1.5))
+    axes = structure(detail, sigma, weights) + 0.5 * structure(detail, 2.5 * sigma, weights)
+    return axes * ramp(np.hypot(axes[..., :1], axes[..., 1:]), *COHERENT)
+
+
 def extract_strokes(rgb: NDArray[np.uint8], sketch: Sketch) -> Strokes:
     """Strokes inside a sketch's mask that have the directions and the colors of the hair in a picture."""
     sketch.require_size(rgb.shape[1::-1])
@@ -52,9 +59,7 @@ def extract_strokes(rgb: NDArray[np.uint8], sketch: Sketch) -> Strokes:
         sketch.mask_at(centers(box) * factor),
     )
     weights = blurred(mask, sigma / 2) ** 4 + 1e-4
-    detail = strand_detail(image, max(sigma / 2, 1.5))
-    axes = structure(detail, sigma, weights) + 0.5 * structure(detail, 2.5 * sigma, weights)
-    axes *= ramp(np.hypot(axes[..., :1], axes[..., 1:]), *COHERENT)
+    axes = flow(image, sigma, weights)
     # Skin between the hairs is no part of their color.
     weights *= 0.02 + ramp(np.linalg.norm(image - Setting.of(rgb[..., :3], sketch.anchor).skin, axis=2), 0.1, 0.4)
     tinted = blurred(np.dstack([image, np.ones_like(mask)]) * weights[..., None], sigma)
@@ -65,6 +70,14 @@ def extract_strokes(rgb: NDArray[np.uint8], sketch: Sketch) -> Strokes:
         return halved(sample(axes, points / factor, box[:2]) + NATURAL * doubled(toward), toward)
 
     return fill_strokes(sketch, direction, lambda points: sample(colors, points / factor, box[:2]))
+
+
+def with_strokes(sketch: Sketch, strokes: Strokes) -> Sketch:
+    """With these in place of its own, and their mean color where there are none."""
+    if not strokes:
+        return sketch
+    mean = np.average(strokes.colors[:, :3], 0, strokes.counts)
+    return replace(sketch, strokes=strokes, color=tuple(mean.clip(0, 1)))
 
 
 def traced_drawing(drawing: Pixels, sketch: Sketch) -> Strokes:

@@ -1,6 +1,8 @@
 """The paper's two stages: hair inside a mask, then that hair refined and composited into the photo."""
 
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
 
 import torch
 from torch import Tensor, nn
@@ -17,14 +19,76 @@ MEAN_LOG = -1.2
 WASH_SIGMA = 3.0
 
 
+@dataclass(frozen=True)
+class Guides:
+    """What the networks are told of the hair. Pictures are (N, C, H, W) sRGB in 0..1."""
+
+    photo: Tensor  # of which they see only what lies outside the mask
+    mask: Tensor
+    color: Tensor  # (N, 3, 1, 1): the hair's mean
+    strokes: Tensor  # as `accents` gives them
+    wash: Tensor  # the logarithm of the hair's blurred color
+    weave: Tensor  # the edges of its strands
+    is_drafted: bool  # or else the wash is flat and the weave empty
+
+    @classmethod
+    def of_strokes(cls, photo: Tensor, mask: Tensor, color: Tensor, strokes: Tensor) -> "Guides":
+        """The paper's own: RGBA strokes alone."""
+        wash = torch.log(color + BLACK)
+        return cls(photo, mask, color, accents(strokes, wash), wash, torch.zeros_like(mask), False)
+
+    @classmethod
+    def of_draft(cls, draft: Tensor, cover: Tensor, color: Tensor, dtype: torch.dtype = torch.float32) -> "Guides":
+        """Of a draft over the photo. The mask takes in the strays around what its hairs cover."""
+        with torch.autocast(draft.device.type, enabled=False):
+            everywhere = torch.ones_like(cover)
+            weave = filters.edges(filters.ridges(filters.log_luma(draft), everywhere, dtype)[0], everywhere)
+            wash = torch.log(filters.blur(draft, WASH_SIGMA, "replicate") + BLACK)
+            mask = (filters.blur(cover, 2.0, "replicate") > 0.05).float()
+        return cls(draft, mask, color, torch.zeros_like(mask).expand(-1, 4, -1, -1), wash, weave, True)
+
+
+def accents(strokes: Tensor, wash: Tensor) -> Tensor:
+    """How much lighter RGBA strokes are than the wash, and their alpha."""
+    rgb, alpha = strokes.split(3, 1)
+    return torch.cat([2 * (torch.log(rgb + BLACK) - wash) * alpha, alpha], 1)
+
+
+def two_stages(synthesis: Generator, compositing: Generator, guides: Guides, noise: Tensor) -> tuple[Tensor, Tensor]:
+    """The photo with the first stage's hair in its mask, and with the second's."""
+    mask, outside = guides.mask, 1 - guides.mask
+    told = guides.strokes, guides.wash - MEAN_LOG, guides.weave, noise
+    detail = synthesis([*(channels * mask for channels in told), mask])
+    hair = ((guides.wash + 0.08 * guides.weave + detail).clamp(max=0.5).exp() - BLACK) * mask
+    rest = guides.photo * outside
+    change = compositing([4 * hair - 1.5 * mask, 4 * rest - 1.5 * outside, mask])
+    first = hair + rest
+    return first, torch.addcmul(first, change, mask, value=0.3)
+
+
+def _code(color: Tensor, is_drafted: bool) -> Tensor:
+    """The color, and whether there is a wash and a weave."""
+    return nn.functional.pad(torch.log(color + BLACK) - MEAN_LOG, (0, 2), value=float(is_drafted))
+
+
 class Networks(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.synthesis = UNet(10, 3, (48, 80, 112, 144, 144), 5)
         self.compositing = UNet(7, 3, (32, 48, 64, 96), 5)
 
+    def forward(self, guides: Guides, noise: Tensor) -> tuple[Tensor, Tensor]:
+        code = _code(guides.color.flatten(1), guides.is_drafted)
+
+        def run(unet: UNet, channels: Sequence[Tensor]) -> Tensor:
+            return unet(torch.cat([*channels], 1).contiguous(memory_format=torch.channels_last), unet.style(code))
+
+        return two_stages(partial(run, self.synthesis), partial(run, self.compositing), guides, noise)
+
 
 class Painter:
+    """The networks made ready for use, with one color at a time folded into their weights."""
+
     def __init__(self, device: torch.device) -> None:
         with torch.device("meta"):
             networks = Networks()
@@ -34,32 +98,30 @@ class Painter:
         self._folders = Folder(networks.synthesis, self.dtype), Folder(networks.compositing, self.dtype)
         self._generators = lru_cache(4)(self._fold)
 
-    def _fold(self, color: Color) -> list[Generator]:
-        mean = torch.log(torch.tensor(color) + BLACK) - MEAN_LOG
-        code = torch.cat([mean, torch.ones(2)])[None].to(self.device)  # the wash and the weave are both given
+    def _fold(self, color: Color, is_drafted: bool) -> list[Generator]:
+        code = _code(torch.tensor([color], device=self.device), is_drafted)
         return [folder.fold(code) for folder in self._folders]
 
     @torch.inference_mode()
-    def __call__(self, draft: Tensor, mask: Tensor, noise: Tensor, color: Color) -> Tensor:
-        """Turns drafts over a photo, (N, 3, H, W), into photographs of hair whose mean color is about `color`.
+    def redraw(self, draft: Tensor, cover: Tensor, noise: Tensor, color: Color) -> list[Tensor]:
+        """Turns drafts over a photo into photographs of hair: a picture for each stage."""
+        draft, cover = draft.to(self.device), cover.to(self.device)
+        ridge_dtype = torch.float32 if self.dtype == torch.float16 else self.dtype
+        return self._paint(Guides.of_draft(draft, cover, self._plane(color), ridge_dtype), noise, color)
 
-        The strokes reach the networks as the draft's wash (its blurred color) and weave (its strands' edges).
-        """
-        synthesis, compositing = self._generators(color)
-        draft, mask, noise = (image.to(self.device) for image in (draft, mask, noise))
-        everywhere = torch.ones_like(mask)
-        weave = filters.edges(filters.ridges(filters.log_luma(draft), everywhere, self._ridge_dtype)[0], everywhere)
-        wash = torch.log(filters.blur(draft, WASH_SIGMA, "replicate") + BLACK)
-        no_strokes = torch.zeros_like(mask).expand(-1, 4, -1, -1)
-        detail = synthesis([no_strokes, (wash - MEAN_LOG) * mask, weave * mask, noise * mask, mask])
-        hair = ((wash + detail + 0.08 * weave).clamp_(max=0.5).exp_() - BLACK) * mask
-        rest = draft * (1 - mask)
-        change = compositing([4 * hair - 1.5 * mask, 4 * rest - 1.5 * (1 - mask), mask])
-        return (hair + rest + 0.3 * change * mask).clamp_(0, 1).cpu()
+    @torch.inference_mode()
+    def from_strokes(self, photo: Tensor, mask: Tensor, strokes: Tensor, noise: Tensor, color: Color) -> list[Tensor]:
+        """The paper's own method, with no draft: a picture for each stage."""
+        photo, mask, strokes = (image.to(self.device) for image in (photo, mask, strokes))
+        return self._paint(Guides.of_strokes(photo, mask, self._plane(color), strokes), noise, color)
 
-    @property
-    def _ridge_dtype(self) -> torch.dtype:
-        return torch.float32 if self.dtype == torch.float16 else self.dtype
+    def _plane(self, color: Color) -> Tensor:
+        return torch.tensor(color, device=self.device).view(1, 3, 1, 1)
+
+    def _paint(self, guides: Guides, noise: Tensor, color: Color) -> list[Tensor]:
+        synthesis, compositing = self._generators(color, guides.is_drafted)
+        pictures = two_stages(synthesis, compositing, guides, noise.to(self.device))
+        return [picture.clamp_(0, 1).cpu() for picture in pictures]
 
 
 @cache

@@ -25,14 +25,15 @@ BATCH = 12  # always filled: another shape may round differently
 SHARE, GIVEN_UP = 0.6, 0.28
 LEAST_HAIR = 0.1  # of a tile that is worth refining
 LARGEST = 0.2  # of a change, in log units
-_FADE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 0.5, 2 * MARGIN - 0.5).astype(np.float32)
+_RISE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 0.5, 2 * MARGIN - 0.5).astype(np.float32)
+FADE = np.outer(_RISE, _RISE)  # those of overlapping tiles add up to 1
 
 
 class Refinement:
     """All boxes are in the networks' pixels."""
 
-    def __init__(self, painter: Painter, color: Color, seed: int) -> None:
-        self.painter, self.color, self.seed = painter, color, seed
+    def __init__(self, painter: Painter, color: Color, seed: int, stages: int) -> None:
+        self.painter, self.color, self.seed, self.stages = painter, color, seed, stages
         self.tiles: dict[Box, Floats] = {}
 
     def update(self, changed: Box, draft_of: Callable[[Box], tuple[Floats, Floats]]) -> None:
@@ -41,7 +42,7 @@ class Refinement:
         for tile in _tiles(changed):
             self.tiles.pop(tile, None)
             draft, cover = draft_of(tile)
-            if (cover > 0.5).mean() > LEAST_HAIR:
+            if self.stages and (cover > 0.5).mean() > LEAST_HAIR:
                 noise = bell(uniform(lattice_keys(tile, self.seed, 2), 1)[0])
                 waiting.append((tile, np.dstack([draft, cover, noise])))
         for first in range(0, len(waiting), BATCH):
@@ -60,13 +61,13 @@ class Refinement:
 
     def _gains(self, draft: torch.Tensor, cover: torch.Tensor, noise: torch.Tensor) -> Floats:
         near = filters.blur(cover, 2.0, "replicate")
-        painted = self.painter(draft, (near > 0.05).float(), noise, self.color)
+        painted = self.painter.redraw(draft, cover, noise, self.color)[self.stages - 1]
         change = SHARE * torch.log(painted + BLACK) - GIVEN_UP * torch.log(draft + BLACK)
         # Broad changes would shift the color, and those to lone hairs leave pale specks.
         change = (change - filters.blur(change, 3.0, "replicate")).clamp(-LARGEST, LARGEST) * (2 * near - 0.5).clamp(
             0, 1
         )
-        return change.permute(0, 2, 3, 1).numpy() * np.outer(_FADE, _FADE)[..., None]
+        return change.permute(0, 2, 3, 1).numpy() * FADE[..., None]
 
 
 def _tiles(box: Box) -> Iterator[Box]:

@@ -1,0 +1,67 @@
+"""The networks run on a batch of training crops, each as it would be in use."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..renderer import filters
+from .networks import Guides
+from .refining import FADE, MARGIN, STRIDE, TILE
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """The stroked crops come first, then the plain ones, then the drafted ones."""
+
+    stages: list[Tensor]  # what each has painted
+    truth: Tensor
+    given: Tensor  # the strokes over the hair's mean color, the photo, or the draft
+    mask: Tensor
+    strokes: Tensor  # as the networks are told them
+    paired: int  # the crops whose strands should be the truth's
+
+
+def rehearse(network: nn.Module, batch: dict[str, Tensor]) -> Rehearsal:
+    stroked, plain, drafted = (
+        batch[name].permute(0, 3, 1, 2).contiguous() / 255 for name in ("stroked", "plain", "drafted")
+    )
+    photo, mask, strokes = stroked.split([3, 1, 4], 1)
+    guides = Guides.of_strokes(photo, mask, filters.masked_mean(photo, mask), strokes)
+    whole = torch.cat([*network(guides, torch.randn_like(mask)), mask], 1)
+    sketched = photo.lerp(guides.color.lerp(0.7 * strokes[:, :3], strokes[:, 3:]), mask)
+    drafts = torch.cat([plain, drafted[:, :4]])
+    first, second, masks = torch.cat([whole, _in_tiles(network, drafts)]).split(3, 1)
+    return Rehearsal(
+        [first, second],
+        torch.cat([photo, plain[:, :3], drafted[:, 4:]]),
+        torch.cat([sketched, drafts[:, :3]]),
+        masks.detach(),
+        F.pad(guides.strokes, (0, 0, 0, 0, 0, 0, 0, len(drafts))),
+        len(stroked) + len(plain),
+    )
+
+
+def _in_tiles(network: nn.Module, drafts: Tensor) -> Tensor:
+    """From RGB and cover to both stages' RGB and the mask."""
+    count, side, before = len(drafts), drafts.shape[2], 2 * MARGIN
+    across = -(-(side + before) // STRIDE)
+    padded = across * STRIDE + before
+    tiles = (
+        F.pad(drafts, (before, padded - side - before) * 2, "replicate").unfold(2, TILE, STRIDE).unfold(3, TILE, STRIDE)
+    )
+    draft, cover = tiles.permute(0, 2, 3, 1, 4, 5).flatten(0, 2).split(3, 1)
+    color = filters.masked_mean(*drafts.split(3, 1))[:, None].expand(-1, across**2, -1, -1, -1).flatten(0, 1)
+    guides = Guides.of_draft(draft, cover, color)
+    faded = torch.cat([*network(guides, torch.randn_like(cover)), guides.mask], 1) * _fade(drafts.device)
+    # Folding takes one launch for each picture, so all go as the channels of one.
+    columns = faded.reshape(count, across**2, -1).transpose(1, 2).reshape(1, -1, across**2)
+    joined = F.fold(columns, padded, TILE, stride=STRIDE).view(count, -1, padded, padded)
+    return joined[..., before : before + side, before : before + side]
+
+
+@cache
+def _fade(device: torch.device) -> Tensor:
+    return torch.from_numpy(FADE).to(device)
