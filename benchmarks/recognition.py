@@ -17,7 +17,7 @@ from hairlight.recognition import recognize
 from hairlight.recognizer.backbone import GRID
 from hairlight.recognizer.classifier import PATCH_STYLES, STYLES
 from hairlight.recognizer.framing import SIDE, WINDOW, Bytes, Framed, frame
-from hairlight.recognizer.training import style_of
+from hairlight.recognizer.labels import style_of
 
 INSIDE = 0.85  # the share of a patch that must be hair
 CUT_OUT = 2  # patches of each photo that are also shown with nothing around them

@@ -1,4 +1,5 @@
 import json
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -16,9 +17,13 @@ from hairlight.recognition import recognize, recognize_video
 from hairlight.recognizer.backbone import GRID
 from hairlight.recognizer.classifier import PATCH_STYLES, STYLES
 from hairlight.recognizer.framing import SIDE, frame
+from hairlight.recognizer.labels import GROWN, style_of
 from hairlight.recognizer.pipeline import merge_windows
-from hairlight.recognizer.training import style_of
 from hairlight.trainer import Plan, train
+from hairlight_dataset import Plan as DatasetPlan
+from hairlight_dataset.job.catalog import Catalog
+from hairlight_dataset.job.records import describe, file_columns
+from hairlight_dataset.scalp.styles import SCALP_STYLES
 
 # Our own renders, each named after its style.
 STYLED = {path.stem: path for path in (Path(__file__).parent / "data" / "hairstyles").iterdir()}
@@ -116,8 +121,33 @@ def test_the_square_holds_the_hair_wherever_it_lies(width, height, x, y, across,
 def test_a_style_comes_from_the_name_or_the_folder():
     named = ("Curly (3).jpg", "x/braids_007.webp", "Dreadlocks/IMG_1.jpg", "short/wavy-2.png")
     assert [STYLES[style_of(Path(name))] for name in named] == ["curly", "braids", "dreadlocks", "wavy"]
-    with pytest.raises(HairlightError, match=r"shortbread\.jpg has no style"):
-        style_of(Path("cakes/shortbread.jpg"))
+    assert style_of(Path("cakes/shortbread.jpg")) is None
+
+
+def test_photos_with_no_style_are_refused_before_training(tmp_path):
+    (data := tmp_path / "data").mkdir()
+    (data / "me.jpg").write_bytes(STYLED["curly"].read_bytes())
+    with pytest.raises(HairlightError, match=r"None of the 1 photos has a style: .* straight, wavy"):
+        train("recognizer", [data], tmp_path / "run", Plan(steps=1), device="cpu")
+    assert not (tmp_path / "run").exists()
+
+
+def test_every_grown_scalp_style_but_balding_has_a_name():
+    assert tuple(GROWN) == STYLES
+    assert sorted([*chain(*GROWN.values()), "balding"]) == sorted(SCALP_STYLES)
+
+
+def test_training_takes_styles_from_the_generators_metadata(tmp_path):
+    (images := tmp_path / "data" / "images").mkdir(parents=True)
+    row, lines = describe(Catalog(DatasetPlan(), [Path("a.exr")]), 0), []
+    for index, grown in enumerate(("bob", "box-braids", "", "balding")):
+        Image.open(STYLED["curly"]).save(images.parent / (files := file_columns(index))["file_name"])
+        lines.append(json.dumps(files | row | {"person": row["person"] | {"scalp_style": grown}}))
+    (images.parent / "metadata.jsonl").write_text("\r\n".join(lines), "utf-8-sig")
+    assert [style_of(path) for path in sorted(images.iterdir())] == [0, STYLES.index("braids"), None, None]
+    said = []
+    train("recognizer", [images.parent], tmp_path / "run", Plan(steps=1, batch=2), device="cpu", say=said.append)
+    assert "2 of 4 photos" in said[0] and said[1].startswith("Using 2 ")
 
 
 def test_training_learns_new_names_and_repeats_itself(tmp_path):

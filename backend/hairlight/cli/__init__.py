@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..core import __version__
 from ..core.errors import HairlightError
-from . import classify, dataset, doctor, frames, paint, pairing, recolor, segment, serve, train
+from . import classify, dataset, doctor, evaluate, frames, paint, pairing, recolor, segment, serve, train
 from .lifetime import run_as_program
 from .style_options import add_style_options
 
@@ -90,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
         ("dataset", dataset, "render a labelled dataset of procedural beards"),
         ("train", train, "train a model on a folder of photos"),
         ("frames", frames, "draw CG strand frames for the renderer to train on"),
+        ("evaluate", evaluate, "score a model on photos that it was not trained on"),
     ):
         module.add_options(added := command(name, summary))
         added.set_defaults(run=module.run)

@@ -3,16 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from .numbers import number
 from .reporting import report
-from .train import _number
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("grooms", type=Path, nargs="*", metavar="GROOM", help="files as for `render` (default: grow hair and beards)")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="a rerun keeps the frames that are there")
-    add("--count", type=_number(int, 1, 100_000), default=260, metavar="N", help="(%(default)s)")
-    add("--seed", type=_number(int, 0, 2**32), default=0, metavar="N", help="(%(default)s)")
+    add("--count", type=number(int, 1, 100_000), default=260, metavar="N", help="(%(default)s)")
+    add("--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="(%(default)s)")
 
 
 def run(options: Namespace) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from hairlight_dataset.beard.styles import BEARDS
 from hairlight_dataset.scalp.styles import SCALP_STYLES
@@ -13,12 +14,12 @@ from ..core.files import write_file
 from ..core.look import built_in_looks, load_look
 from ..core.style import Style
 from ..png import encode_png
-from .grooms import SIDE, Grown, Pose, draw, opened
+from .grooms import HELD_OUT, GroomFile, Grown, Pose, draw, opened
 
+SIDE = 512
 VIEWS = 4  # of each groom that is grown or opened
 BEARD_EVERY = 7  # grooms
 SHORTEST_BEARD = 8  # millimetres; stubble is all outline
-HELD_OUT = 1000  # the seeds from here on are for evaluation
 
 
 def write_frames(
@@ -38,14 +39,14 @@ def write_frames(
         batch = paths[first : first + VIEWS]
         if not all(path.exists() for path in batch):
             random = np.random.default_rng([seed, number])
-            groom = Path(grooms[number % len(grooms)]) if grooms else _grown(number, random)
+            groom = GroomFile(Path(grooms[number % len(grooms)])) if grooms else _grown(number, random)
             poses = _poses(isinstance(groom, Grown) and groom.is_beard, random)[: len(batch)]
             with opened(groom):
                 drawn = draw(str(groom), poses)
-            for path, (_, frame) in zip(batch, drawn, strict=True):
-                pixels = np.zeros((SIDE, SIDE, 4), np.uint8)
-                pixels[frame.box.slices] = frame.pixels
-                write_file(path, encode_png(pixels))
+            for path, (view, frame) in zip(batch, drawn, strict=True):
+                picture, margin = Image.new("RGBA", (SIDE, SIDE)), (SIDE - view.width) // 2
+                picture.paste(Image.fromarray(frame.pixels), (frame.box.left + margin, frame.box.top + margin))
+                write_file(path, encode_png(np.asarray(picture)))
         progress(len(batch))
     return paths
 

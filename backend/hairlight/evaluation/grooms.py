@@ -24,13 +24,13 @@ from ..capture.objects import add_curves
 from ..capture.scene import SceneReader
 from ..core.frame import StrandFrame
 from ..core.style import Style
-from ..core.view import Box, View
+from ..core.view import View
 from ..stills import framing
 from ..stills.opening import clear_scene, open_groom, quiet
 from ..stills.shot import stored_settings
 from ..stills.staging import stage_scene
 
-SIDE = 512
+HELD_OUT = 1000  # the seeds from here on are for evaluation
 SKIN = (0.42, 0.26, 0.19)
 # The least and the most that a style's length, density and curl are multiplied by.
 VARIETY = (0.75, 0.8, 0.6), (1.3, 1.2, 1.5)
@@ -58,28 +58,35 @@ class Grown:
 
 
 @dataclass(frozen=True)
+class GroomFile:
+    path: Path
+    head: Path | None = None  # a mesh, for files that hold strands alone
+
+    def __str__(self) -> str:
+        return self.path.stem
+
+    def build(self) -> None:
+        open_groom(self.path, self.head, None, None)
+
+
+@dataclass(frozen=True)
 class Pose:
     style: Style  # whose light shades the strands
     yaw: float  # degrees; 180 is the back
     pitch: float  # degrees from which the camera looks down
-    span: int  # pixels across the hair's longer side
+    span: float  # pixels across the hair's longer side
 
     def view(self, snapshot: Snapshot) -> View:
-        """SIDE pixels square."""
         side, pitch = round(self.span / framing.FILL), np.radians(self.pitch)
-        view = framing.frame_hair(snapshot, np.array([0, -np.cos(pitch), np.sin(pitch)]), self.yaw, side, side)
-        return view.cropped(Box((side - SIDE) // 2, (side - SIDE) // 2, SIDE, SIDE))
+        return framing.frame_hair(snapshot, np.array([0, -np.cos(pitch), np.sin(pitch)]), self.yaw, side, side)
 
 
 @contextmanager
-def opened(groom: Grown | Path) -> Iterator[None]:
+def opened(groom: Grown | GroomFile) -> Iterator[None]:
     """Replaces the scene that bpy has open."""
     with quiet(), stored_settings():
-        if isinstance(groom, Grown):
-            groom.build()
-        else:
-            open_groom(groom, None, None, None)
-        stage_scene(Path(str(groom)), lambda style: style, (SIDE, SIDE), 0, False, True, True)
+        groom.build()
+        stage_scene(Path(str(groom)), lambda style: style, (64, 64), 0, False, True, True)
         yield
 
 

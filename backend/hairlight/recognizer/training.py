@@ -1,10 +1,8 @@
 """How the recognizer is trained. The backbone is fixed, so each view of a photo passes it once."""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,7 +11,6 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ..core.errors import HairlightError
 from ..training.augmenting import vary_camera
 from ..training.examples import Example, Wants, draw
 from ..training.recipe import Recipe, Update
@@ -21,6 +18,7 @@ from ..weights import load_weights
 from .backbone import FEATURES, Backbone
 from .classifier import PATCH_STYLES, STYLES, Classifier
 from .framing import WINDOW, Bytes, Framed, frame
+from .labels import style_of, with_styles
 from .pipeline import over_hair
 
 VIEWS = 3  # of each photo: itself, and others turned, sheared, shifted and flipped, as in the paper
@@ -30,16 +28,8 @@ PLAITED = 3  # of a braided view's windows
 DROPPED = 0.4  # of the features
 
 
-def style_of(photo: Path) -> int:
-    """The index of the style that the photo's name starts with, or else that its folder is named after."""
-    for name in (photo.stem, photo.parent.name):
-        if (word := re.split(r"[^a-z]", name.lower())[0]) in STYLES:
-            return STYLES.index(word)
-    raise HairlightError(f"{photo} has no style: its name or its folder's must start with one of {', '.join(STYLES)}.")
-
-
 class RecognizerRecipe(Recipe):
-    name, wants, batch_size = "recognizer", Wants(640), 64
+    name, wants, batch_size = "recognizer", Wants(640, choose=with_styles), 64
     network: Classifier
 
     def __init__(self, examples: Sequence[Example], device: torch.device, afresh: bool) -> None:

@@ -26,6 +26,7 @@ Labeller = Callable[[Photo], Sequence[NDArray[np.uint8]]]  # a mask for each of 
 class Wants:
     longest: int  # the side that larger photos are reduced to
     trusts_masks: bool = False  # keeps whatever comes with a mask: a bald head teaches a segmenter too
+    choose: Callable[[list[Entry], Callable[[str], None]], list[Entry]] = lambda entries, say: entries  # before reading
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def load_examples(
     folders: Sequence[Path], wants: Wants, cache: Path, labeller: Labeller, say: Callable[[str], None]
 ) -> list[Example]:
     """`labeller` finds the masks of photos that have none. What is left out is told to `say`."""
-    entries = [entry for folder in folders for entry in read_folder(folder)]
+    entries = wants.choose([entry for folder in folders for entry in read_folder(folder)], say)
     examples, faults, has_hair = [], Counter[str](), False
     for entry in tqdm(entries, "Reading", unit=" photos", leave=False, disable=None):
         try:

@@ -1,0 +1,68 @@
+"""The renderer as its paper tests it: on photos, which it draws again from their own edges."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from ..core.frame import Pixels
+from ..core.look import BLACK, LUMA
+from ..core.strands import Floats
+from ..renderer.redrawing import redraw
+from .job import Job, counted, is_shown
+from .likeness import Likeness, Measures, means
+from .patches import Mask, RealHair
+from .report import Score, Table
+
+HEAD_SIGMA, STRAND_SIGMA = 24, 3  # pixels of a swatch: shading wider than the first, and detail finer than the second
+UNGUIDED, RELIT, RESTRUCTURED = "Guides off", "Another lighting code", "Another structure code"
+
+
+def evaluate(job: Job, photos: Sequence[RealHair]) -> dict[str, Table]:
+    renderer, likeness = job.engine.renderer, Likeness(job.engine.device)
+    codes = [renderer.encode(photo.swatch, photo.source.stem).codes for photo in photos]
+    measures, checks, sheet = defaultdict[str, list[Measures]](list), defaultdict[str, list[float]](list), []
+    for number, hair in enumerate(counted(photos, "Redrawing")):
+        own, other = codes[number], codes[number - len(codes) // 2]
+        photo, guided, mask = redraw(renderer, hair.swatch, True, own)
+        swaps = {RELIT: replace(own, lighting=other.lighting), RESTRUCTURED: replace(own, structure=other.structure)}
+        drawn = {name: redraw(renderer, hair.swatch, False, x)[1] for name, x in ({UNGUIDED: own} | swaps).items()}
+        both = likeness.over_hair(photo, [guided, drawn[UNGUIDED]], mask)
+        for name, measured in zip(("Hairlight", UNGUIDED), both, strict=True):
+            measures[name].append(measured)
+        for name, value in {
+            "Correlation of head-sized shading with the photo's": shading_correlation(photo, drawn[UNGUIDED], mask),
+            "The same with another photo's lighting code": shading_correlation(photo, drawn[RELIT], mask),
+            "Change of the strands by another photo's structure code": strand_change(
+                drawn[UNGUIDED], drawn[RESTRUCTURED], mask
+            ),
+        }.items():
+            checks[name].append(value)
+        if is_shown(number, len(photos)):
+            sheet.append({"Photo": photo, "Hairlight": guided} | drawn)
+    job.write_sheet("renderer-photos", sheet)
+    return {
+        "Photos from their own edges": {name: means(values) for name, values in measures.items()},
+        "Both guides off": {name: {"Mean": Score.mean(values)} for name, values in checks.items()},
+    }
+
+
+def shading_correlation(a: Pixels, b: Pixels, mask: Mask) -> float:
+    """Flat shading follows no other, so it scores 0."""
+    x, y = (_blurred_gray(picture, mask, HEAD_SIGMA) for picture in (a, b))
+    return float(np.mean((x - x.mean()) * (y - y.mean())) / max(x.std() * y.std(), 1e-6))
+
+
+def strand_change(a: Pixels, b: Pixels, mask: Mask) -> float:
+    """The mean difference of their fine detail, as a share of the first one's."""
+    x, y = (_blurred_gray(picture, mask, 0) - _blurred_gray(picture, mask, STRAND_SIGMA) for picture in (a, b))
+    return float(np.abs(x - y).mean() / max(np.abs(x).mean(), 1e-6))
+
+
+def _blurred_gray(picture: Pixels, mask: Mask, sigma: float) -> Floats:
+    """Log luma at the hair's pixels, blurred within the hair."""
+    gray = np.log(picture @ np.array(LUMA, np.float32) / 255 + BLACK)
+    total, weight = (gaussian_filter(x, sigma, mode="constant") for x in (gray * mask, mask.astype(np.float32)))
+    return np.asarray(total[mask] / weight[mask])
