@@ -53,7 +53,8 @@ def wake() -> None:
 
 def _draw() -> None:
     context = bpy.context
-    if not context.scene.hairlight.preview:
+    if not context.scene.hairlight.preview:  # another scene's may be on
+        session.viewports.pop(context.region.as_pointer(), None)
         return
     region, camera, space = context.region, context.region_data, context.space_data
     view = View(np.array(camera.view_matrix), np.array(camera.window_matrix), region.width, region.height)

@@ -116,7 +116,8 @@ class Session:
 
     @property
     def interval(self) -> float:
-        return BUSY_INTERVAL if self.backend.is_busy else IDLE_INTERVAL
+        is_busy = self.backend.is_busy or not all(viewport.is_settled for viewport in self.viewports.values())
+        return BUSY_INTERVAL if is_busy else IDLE_INTERVAL
 
     def leave(self, scene: bpy.types.Scene) -> None:
         """Gives the scene's hair back to Blender."""
@@ -177,7 +178,8 @@ class Session:
                 self.scene_error = "" if layer.snapshot.grooms else NO_HAIR
             viewport.update(self.backend, snapshot, view, settings.stage)
         except HairlightError as error:
-            viewport.card, self.scene_error = None, str(error)
+            self.scene_error = str(error)
+            viewport.clear()
         return viewport
 
     def seen(self, depsgraph: bpy.types.Depsgraph) -> Snapshot | None:

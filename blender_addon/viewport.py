@@ -18,7 +18,7 @@ from .core.protocol import Failure, Layer, Picture, Render
 from .core.view import Box, Matrix, View, transform
 
 SMOOTH = 1 / 15  # seconds; where a full frame takes longer, drafts are shown while things move
-REST = 0.25  # seconds without a change before a draft is refined
+REST = 0.3  # seconds without a change before a draft is refined
 DRAFT_PIXELS = 200_000
 
 
@@ -49,12 +49,12 @@ class Viewport:
         self.frame_seconds = 0.0  # of the last frame, from drawing the strands to receiving the picture
         self.frames = 0
         self.is_waiting = False
-        self._has_news = False
+        self._has_news = self._is_shown = False
         self._camera = StrandCamera()
         self._pose: Hashable = None  # the view and the shapes of the last request
         self._style: Hashable = None  # its looks and stage
-        self._received_at = 0.0
-        self._is_draft = self._is_slow = False
+        self._asked_at = self._received_at = 0.0
+        self._is_draft, self._is_slow = False, True  # until a full frame has been timed
 
     @property
     def is_settled(self) -> bool:
@@ -62,21 +62,26 @@ class Viewport:
 
     @property
     def _can_refine(self) -> bool:
-        return self._is_draft and not self.is_waiting and time.monotonic() - self._received_at > REST
+        """Not before the draft is on screen, which drawing a full frame would hold up."""
+        return self._is_draft and self._is_shown and time.monotonic() - self._asked_at > REST
 
     def take_due(self) -> bool:
         """Whether the viewport must be drawn again: a picture has arrived, or a draft has rested."""
         is_due, self._has_news = self._has_news or self._can_refine, False
         return is_due
 
+    def clear(self) -> None:
+        self.card, self._is_draft = None, False
+
     def update(self, backend: Backend, snapshot: Snapshot, view: View, stage: str) -> None:
         """Asks for a frame if one is needed. It draws, so a GPU context must be active."""
         pose, style = (view.key, snapshot.shape_key), (snapshot.styles, snapshot.lights, stage)
         if (pose, style) == (self._pose, self._style) and not self._can_refine:
+            self._is_shown = True
             return
         is_hurried = time.monotonic() - self._received_at < REST  # a slider is being dragged
         self._is_draft = self._is_slow and (pose != self._pose or (style != self._style and is_hurried))
-        self._pose, self._style, started = pose, style, time.monotonic()
+        self._pose, self._style, self._asked_at = pose, style, time.monotonic()
         scale = min(1, MAX_SIDE / max(view.width, view.height))
         if self._is_draft:
             area = sum(box.width * box.height for box in (screen_box(groom, view) for groom in snapshot.grooms))
@@ -84,20 +89,19 @@ class Viewport:
         view = replace(view, width=max(round(view.width * scale), 1), height=max(round(view.height * scale), 1))
         frames = self._camera.capture(snapshot, view, DRAFT if self._is_draft else FULL)
         if not frames:
-            self.card, self._is_draft = None, False
-            return
+            return self.clear()
         layers = [Layer(frame, groom.style) for groom, frame in frames]
-        backend.send(Render(layers, stage), partial(self._receive, view, snapshot, started))
-        self.is_waiting = True
+        backend.send(Render(layers, stage), partial(self._receive, view, snapshot))
+        self.is_waiting, self._is_shown = True, False
 
-    def _receive(self, view: View, snapshot: Snapshot, started: float, reply: Picture | Failure) -> None:
+    def _receive(self, view: View, snapshot: Snapshot, reply: Picture | Failure) -> None:
         self.is_waiting, self._has_news = False, True
         if isinstance(reply, Failure):
-            self.card, self.error, self._is_draft = None, reply.message, False
-            return
+            self.error = reply.message
+            return self.clear()
         box = Box(*reply.origin, reply.pixels.shape[1], reply.pixels.shape[0])
         self.card, self.error = Card(reply.pixels, card_corners(view, box, snapshot)), ""
         self._received_at = time.monotonic()
-        self.frame_seconds, self.frames = self._received_at - started, self.frames + 1
+        self.frame_seconds, self.frames = self._received_at - self._asked_at, self.frames + 1
         if not self._is_draft:
             self._is_slow = self.frame_seconds > SMOOTH

@@ -1,71 +1,62 @@
 """Draws a snapshot's grooms as strand frames."""
 
 import math
-from collections.abc import Collection, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-import gpu
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.frame import OVERVIEW_SIZE, Pixels, StrandFrame, on_grid
 from ..core.lights import MOST_LAMPS, SKY
-from ..core.strands import mean_scale
 from ..core.view import Box, View, camera_at, sphere_view, transform
 from . import shaders
 from .geometry import Detail
 from .grooms import Groom, Snapshot
 from .lighting import Lighting
+from .passes import Pass
 from .shaders import MAP
+from .targets import OUTPUTS, Canvas, Target
 
-SAMPLES = 3  # across a pixel
 TILE = 1024  # pixels; bounds the GPU memory that supersampling takes
 FULL = Detail(math.inf, 1.5, 1.5)
-DRAFT = Detail(150_000, 1.5, 3.0)
-OVERVIEW = Detail(60_000, 1.5, 3.0)
-SHADOW = Detail(50_000, 1.5, 3.0)
-# The outputs of shade.frag, in order.
-OUTPUTS = {"pixels": "RGBA8", "dye": "RGBA8", "light_color": "RGBA8", "height": "R32F", "orientation": "RGBA8"}
-
-
-class _Target:
-    def __init__(self, width: int, height: int, kinds: Sequence[str] = ("R8",), has_depth: bool = True) -> None:
-        self.size = width, height
-        self.colors = [gpu.types.GPUTexture(self.size, format=kind) for kind in kinds]
-        self.depth = gpu.types.GPUTexture(self.size, format="DEPTH_COMPONENT32F") if has_depth else None
-        self.buffer = gpu.types.GPUFrameBuffer(color_slots=self.colors, depth_slot=self.depth)
-
-    @contextmanager
-    def cleared(self, width: int, height: int) -> Iterator[None]:
-        with self.buffer.bind():
-            gpu.state.viewport_set(0, 0, width, height)
-            self.buffer.clear(color=(0, 0, 0, 0), depth=1.0)
-            yield
-
-    def read(self, name: str, width: int, height: int) -> NDArray[Any]:
-        """One of OUTPUTS, top row first."""
-        channels, kind, dtype = (4, "UBYTE", np.uint8) if OUTPUTS[name] == "RGBA8" else (1, "FLOAT", np.float32)
-        pixels = np.empty((height, width, channels), dtype)
-        data = gpu.types.Buffer(kind, pixels.size, pixels.reshape(-1))
-        self.buffer.read_color(0, 0, width, height, channels, list(OUTPUTS).index(name), kind, data=data)
-        return pixels[::-1]
+DRAFT = Detail(150_000, 1.0, 2.5, samples=2, is_rough=True)
+# For a full frame, and for a draft.
+OVERVIEW = Detail(60_000, 1.5, 3.0), Detail(15_000, 1.5, 2.0, samples=2, is_rough=True)
+SHADOW = Detail(50_000, 1.5, 3.0), Detail(15_000, 1.5, 2.5, is_rough=True)
+ROUGHLY_LIT = 2  # samples of a pixel
+MOSTLY = 0.75  # of a groom in view
 
 
 @dataclass
 class _Kept:
-    """What stays the same for a groom while the view only pans and zooms, each with what it was drawn for."""
+    """What was last drawn of a groom, and what for. All but the frames stay while the view only pans and zooms."""
 
-    sky: _Target = field(default_factory=lambda: _Target(MAP * len(SKY), MAP))
-    lamps: _Target = field(default_factory=lambda: _Target(MAP * MOST_LAMPS, MAP))
+    sky: Target = field(default_factory=lambda: Target(MAP * len(SKY), MAP))
+    lamps: Target = field(default_factory=lambda: Target(MAP * MOST_LAMPS, MAP))
     overview: Pixels = field(default_factory=lambda: np.empty(0, np.uint8))
     keys: dict[str, Hashable] = field(default_factory=dict)
+    frames: dict[Detail, tuple[Hashable, StrandFrame | None]] = field(default_factory=dict)
 
-    def needs(self, name: str, key: Hashable) -> bool:
-        is_stale, self.keys[name] = self.keys.get(name) != key, key
-        return is_stale
+    def needs(self, name: str, key: Hashable, is_rough: bool) -> bool:
+        """What was drawn for a full frame does for a draft too."""
+        if self.keys.get(name) in ((key, False), (key, is_rough)):
+            return False
+        self.keys[name] = key, is_rough
+        return True
+
+
+@dataclass(frozen=True)
+class _Shot(Pass):
+    lighting: Lighting
+    light_uniforms: list
+    kept: _Kept
+
+    @property
+    def shapes(self) -> Hashable:
+        return self.snapshot.shape_key, tuple(part.key for part in self.groom.parts)
 
 
 class StrandCamera:
@@ -73,7 +64,7 @@ class StrandCamera:
 
     def __init__(self) -> None:
         self._kept: list[_Kept] = []
-        self._targets: tuple[_Target, _Target] | None = None
+        self._canvases: dict[tuple[Detail, bool], Canvas] = {}
 
     def capture(
         self, snapshot: Snapshot, view: View, detail: Detail = FULL, extras: Collection[str] = ()
@@ -85,32 +76,46 @@ class StrandCamera:
         with shaders.state(blend="NONE", depth_test="LESS_EQUAL", depth_mask=True):
             self._kept = self._kept[: len(boxes)] + [_Kept() for _ in range(len(boxes) - len(self._kept))]
             for (groom, box), kept in zip(boxes.items(), self._kept, strict=True):
-                shot = _Pass(snapshot, groom, Lighting.of(groom, snapshot.lights, view.axes), kept)
-                self._prepare(shot, view)
-                if frame := self._frame(shot, view, box, detail, extras).trimmed():
+                lighting = Lighting.of(groom, snapshot.lights, view.axes)
+                shot = _Shot(snapshot, groom, lighting, lighting.uniforms(groom, view.axes), kept)
+                if frame := self._latest(shot, view, box, detail, extras):
                     frames.append((groom, frame))
         return frames
 
-    def _prepare(self, shot: "_Pass", view: View) -> None:
-        """Brings the groom's shadow maps and overview up to date."""
-        groom, kept = shot.groom, shot.kept
-        shapes = shot.snapshot.shape_key, tuple(part.key for part in groom.parts)
-        if kept.needs("sky", shapes):
-            shot.draw_shadows(kept.sky, [sphere_view(groom.centre, groom.radius, axes, MAP) for axes in SKY])
-        if kept.needs("lamps", (shapes, shot.lighting.lights.lamps)):
-            shot.draw_shadows(kept.lamps, shot.lighting.shadow_views(groom))
-        if kept.needs("overview", (shapes, shot.lighting.lights, groom.style.gloss, tuple(view.axes.round(5).flat))):
-            whole = sphere_view(groom.centre, groom.radius, view.axes, OVERVIEW_SIZE * SAMPLES)
-            kept.overview = self._shaded(shot, whole, OVERVIEW, ["pixels"])["pixels"].copy()
+    def _latest(self, shot: _Shot, view: View, box: Box, detail: Detail, extras: Collection[str]) -> StrandFrame | None:
+        """Most of a style is the renderer's business, so a change to it needs no drawing."""
+        style, frames = shot.groom.style, shot.kept.frames
+        key = shot.shapes, view.key, shot.lighting, style.gloss, style.root, style.tip, tuple(extras)
+        for candidate in (FULL, detail) if detail.is_rough else (detail,):
+            if candidate in frames and frames[candidate][0] == key:
+                return frames[candidate][1]
+        self._prepare(shot, view, detail.is_rough)
+        frames[detail] = key, self._frame(shot, view, box, detail, extras).trimmed()
+        return frames[detail][1]
 
-    def _frame(self, shot: "_Pass", view: View, box: Box, detail: Detail, extras: Collection[str]) -> StrandFrame:
+    def _prepare(self, shot: _Shot, view: View, is_rough: bool) -> None:
+        """Brings the groom's shadow maps and overview up to date."""
+        groom, kept, lights, shapes = shot.groom, shot.kept, shot.lighting.lights, shot.shapes
+        if kept.needs("sky", shapes, is_rough):
+            views = [sphere_view(groom.centre, groom.radius, axes, MAP) for axes in SKY]
+            shot.draw_shadows(kept.sky, views, SHADOW[is_rough])
+        # The colors of a close view hang on the overview, so they would jump when a rough one is replaced.
+        is_rough = is_rough and view.sees(groom.sample[::16, None]).mean() > MOSTLY
+        if kept.needs("lamps", (shapes, lights.lamps), is_rough):
+            shot.draw_shadows(kept.lamps, shot.lighting.shadow_views(groom), SHADOW[is_rough])
+        seen = kept.keys["sky"], kept.keys["lamps"], lights, groom.style.gloss, tuple(view.axes.round(5).flat)
+        if kept.needs("overview", seen, is_rough):
+            whole = sphere_view(groom.centre, groom.radius, view.axes, OVERVIEW_SIZE * OVERVIEW[is_rough].samples)
+            kept.overview = self._shaded(shot, whole, OVERVIEW[is_rough], ["pixels"])["pixels"].copy()
+
+    def _frame(self, shot: _Shot, view: View, box: Box, detail: Detail, extras: Collection[str]) -> StrandFrame:
         groom, lighting = shot.groom, shot.lighting
         wanted = True, groom.is_dyed, lighting.brightness is not None, "depth" in extras, "orientation" in extras
         names = [name for name, is_wanted in zip(OUTPUTS, wanted, strict=True) if is_wanted]
         images: dict[str, NDArray[Any]] = {}
         for top, left in product(range(0, box.height, TILE), range(0, box.width, TILE)):
             tile = Box(left, top, min(TILE, box.width - left), min(TILE, box.height - top))
-            part = view.cropped(tile._replace(left=box.left + left, top=box.top + top), SAMPLES)
+            part = view.cropped(tile._replace(left=box.left + left, top=box.top + top), detail.samples)
             for name, pixels in self._shaded(shot, part, detail, names).items():
                 if name not in images:
                     images[name] = np.empty((box.height, box.width, pixels.shape[2]), pixels.dtype)
@@ -125,53 +130,33 @@ class StrandCamera:
         light = lighting.agreement, lighting.brightness, images.get("light_color")
         return StrandFrame(images["pixels"], *placement, *light, images.get("dye"), depth, images.get("orientation"))
 
-    def _shaded(self, shot: "_Pass", view: View, detail: Detail, names: list[str]) -> dict[str, NDArray[Any]]:
+    def _shaded(self, shot: _Shot, view: View, detail: Detail, names: list[str]) -> dict[str, NDArray[Any]]:
         """`view` has a pixel for every sample."""
-        groom, width, height = shot.groom, view.width // SAMPLES, view.height // SAMPLES
-        size = tuple(np.maximum((width, height), self._targets[1].size if self._targets else 0).tolist())
-        if not self._targets or size != self._targets[1].size:
-            samples = _Target(size[0] * SAMPLES, size[1] * SAMPLES, ["RGBA16F", "RGBA8"])
-            self._targets = samples, _Target(size[0], size[1], list(OUTPUTS.values()), has_depth=False)
-        samples, pixels = self._targets
+        groom, width, height = shot.groom, view.width // detail.samples, view.height // detail.samples
+        canvas = self._canvas(width, height, detail, groom.is_dyed)
         hair_view = _hugging(view, shot.snapshot.grooms_in(view) or [groom])
-        with samples.cleared(view.width, view.height):
-            shot.draw(view, hair_view, detail)
+        shot.draw(canvas, view, hair_view, detail)
 
         to_groom = np.diag([1 / groom.radius] * 3 + [1]) @ camera_at(groom.centre, view.axes)
-        uniforms = [to_groom @ np.linalg.inv(hair_view.to_clip), *shot.lighting.uniforms(groom, view.axes)]
-        textures = {"strands": samples.colors[0], "strand_dyes": samples.colors[1], "depths": samples.depth}
+        uniforms = [to_groom @ np.linalg.inv(hair_view.to_clip), *shot.light_uniforms]
+        uniforms += [ROUGHLY_LIT if detail.is_rough else detail.samples**2, (view.width, view.height)]
+        samples = canvas.samples
+        textures = {"strands": samples.colors[0], "strand_dyes": samples.colors[-1], "depths": samples.depth}
         textures |= {"sky_map": shot.kept.sky.depth, "lamp_map": shot.kept.lamps.depth}
-        with pixels.cleared(width, height):
-            shaders.draw(shaders.square(), shaders.shade(), [*uniforms, (view.width, view.height), SAMPLES], **textures)
-            return {name: pixels.read(name, width, height) for name in names}
+        with canvas.pixels.bound(width, height):
+            shaders.draw(
+                shaders.square(), shaders.shade(detail.samples, len(shot.lighting.lights.lamps)), uniforms, **textures
+            )
+            return {name: canvas.pixels.read(name, width, height) for name in names}
 
-
-@dataclass(frozen=True)
-class _Pass:
-    """One groom to draw. All else in the scene only hides it."""
-
-    snapshot: Snapshot
-    groom: Groom
-    lighting: Lighting
-    kept: _Kept
-
-    def draw(self, view: View, hair_view: View, detail: Detail) -> None:
-        for solid in self.snapshot.solids_in(view.clipped(view.clip_range[0], hair_view.clip_range[1])):
-            solid.shape.draw(view, hair_view, solid.matrix)
-        for drawn in self.snapshot.grooms_in(hair_view):
-            share = min(1.0, detail.most_points / sum(len(part.shape.strands.points) for part in drawn.parts))
-            distance = max(-transform(view.to_camera, drawn.centre)[2] - drawn.radius / 2, drawn.radius / 10)
-            scale = view.focal / (distance if view.is_perspective else 1)
-            style = drawn.style if drawn is self.groom else None
-            for part in drawn.parts:
-                steps = part.shape.steps(scale * mean_scale(part.matrix), detail.tolerance)
-                part.shape.draw(hair_view, part.matrix, steps, share, detail.least_width, part.seed, style)
-
-    def draw_shadows(self, target: _Target, views: list[View]) -> None:
-        with target.cleared(*target.size):
-            for index, view in enumerate(views):
-                gpu.state.viewport_set(index * MAP, 0, MAP, MAP)
-                self.draw(view, view.clipped(-self.groom.radius, self.groom.radius), SHADOW)
+    def _canvas(self, width: int, height: int, detail: Detail, is_dyed: bool) -> Canvas:
+        """Each detail has its own, since clearing a full frame's would cost more than drawing an overview."""
+        size = self._canvases[detail, is_dyed].size if (detail, is_dyed) in self._canvases else (0, 0)
+        if width > size[0] or height > size[1]:
+            self._canvases[detail, is_dyed] = Canvas(
+                (max(width, size[0]), max(height, size[1])), detail.samples, is_dyed
+            )
+        return self._canvases[detail, is_dyed]
 
 
 def _hugging(view: View, grooms: list[Groom]) -> View:

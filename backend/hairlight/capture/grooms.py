@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ..core.lights import Lights
+from ..core.strands import mean_scale
 from ..core.style import Style
 from ..core.view import Matrix, View, corners, transform
 from .geometry import Hair, Solid
@@ -27,7 +28,11 @@ class Placed(Generic[Shape]):
     def corners(self) -> Matrix:
         return transform(self.matrix, self.shape.corners)
 
-    @property
+    @cached_property
+    def scale(self) -> float:
+        return float(mean_scale(self.matrix))
+
+    @cached_property
     def key(self) -> Hashable:
         return self.shape, self.matrix.tobytes(), self.owner
 

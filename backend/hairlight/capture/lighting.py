@@ -56,7 +56,7 @@ class Lighting:
             lamps[:, index] = place, (*color, softness), (*axes @ lamp.axis, 0), (*lamp.cone, 0, 0)
         sky = np.c_[np.array(self.lights.sky) * scale, np.zeros(len(SKY))]
         hue = sky.mean(axis=0) / max(sky[:, :3].mean(axis=0) @ LUMA, 1e-12)
-        values = sky.ravel() * SKY_WEIGHT / len(SKY), SCATTERED * hue, len(self.lights.lamps), groom.style.gloss
+        values = sky.ravel() * SKY_WEIGHT / len(SKY), SCATTERED * hue, groom.style.gloss
         return [to_map, lamps.ravel(), *values]
 
 

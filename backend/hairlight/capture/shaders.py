@@ -17,6 +17,7 @@ from ..core.strands import Floats
 ROW = 4096  # texels in a row of a texture that holds a list
 CHUNK = 4096  # vertices in one instance of the ribbon strip
 MAP = 256  # the side of a shadow map
+CELL = 8  # samples across the cells in which hidden strands are found
 
 
 def build(
@@ -27,10 +28,12 @@ def build(
     samplers: Sequence[str] = (),
     outputs: Sequence[str] = ("color",),
     writes_depth: bool = False,
+    **defines: int,
 ) -> gpu.types.GPUShader:
     """`source` is the path of the .vert and .frag files, less the suffix. They see `uniforms` as the struct `u`."""
     info = gpu.types.GPUShaderCreateInfo()
-    for name, value in {"ROW": ROW, "CHUNK": CHUNK, "MAP": MAP, "SKY": len(SKY), "BRIGHTEST": BRIGHTEST}.items():
+    constants = {"ROW": ROW, "CHUNK": CHUNK, "MAP": MAP, "CELL": CELL, "SKY": len(SKY), "BRIGHTEST": BRIGHTEST}
+    for name, value in (constants | defines).items():
         info.define(name, str(value))
     info.typedef_source(f"struct Uniforms {{ {uniforms} }};")
     info.uniform_buf(0, "Uniforms", "u")
@@ -97,21 +100,34 @@ def texture(pixels: Floats, kind: str = "RGBA32F") -> gpu.types.GPUTexture:
     return gpu.types.GPUTexture((pixels.shape[1], pixels.shape[0]), format=kind, data=data)
 
 
+def rows(count: int) -> Floats:
+    """Room for a list of four-vectors in whole rows of a texture."""
+    return np.zeros((-(-count // ROW) * ROW, 4), np.float32)
+
+
+def list_texture(values: Floats, kind: str = "RGBA32F") -> gpu.types.GPUTexture:
+    return texture(values.reshape(-1, ROW, 4), kind)
+
+
 def _glsl(name: str) -> Path:
     return Path(__file__).with_name("glsl") / name
 
 
 @cache
-def ribbon() -> gpu.types.GPUShader:
+def ribbon(is_dyed: bool) -> gpu.types.GPUShader:
     uniforms = (
-        "mat4 to_clip; mat4 to_camera; vec2 size; float focal; float least_width;"
-        "float steps; float last_row; float last_column; float seed; float is_groom; float has_dyes; vec2 pad;"
-        "vec4 root; vec4 tip;"
+        "mat4 to_clip; mat4 to_camera; vec4 root; vec4 tip; vec2 size; float focal; float least_width;"
+        "float steps; float stride; float last_row; float last_column; float seed; float is_groom; float has_dyes;"
+        "float first_chunk; float culls; float pad1; vec2 pad2;"
     )
-    varyings = [("VEC3", "tangent"), ("VEC3", "strand"), ("VEC4", "strand_dye")]
-    return build(
-        _glsl("ribbon"), uniforms, ("FLOAT", "corner"), varyings, ["points", "slots", "dyes"], ["color", "dye"]
-    )
+    varyings = [("VEC3", "tangent"), ("VEC3", "strand")] + [("VEC4", "strand_dye")] * is_dyed
+    samplers, outputs = ["points", "slots", "farthest"] + ["dyes"] * is_dyed, ["color"] + ["dye"] * is_dyed
+    return build(_glsl("ribbon"), uniforms, ("FLOAT", "corner"), varyings, samplers, outputs, DYED=int(is_dyed))
+
+
+@cache
+def farthest() -> gpu.types.GPUShader:
+    return build(_glsl("farthest"), "vec2 size; vec2 pad;", ("VEC2", "position"), (), ["depths"])
 
 
 @cache
@@ -123,15 +139,17 @@ def solid() -> gpu.types.GPUShader:
 
 
 @cache
-def shade() -> gpu.types.GPUShader:
+def shade(samples: int, lamp_count: int) -> gpu.types.GPUShader:
     lamps = "".join(f"vec4 {name}[{MOST_LAMPS}];" for name in ("place", "lamp", "axis", "cone"))
     uniforms = (
         f"mat4 from_clip; mat4 to_map[{len(SKY) + MOST_LAMPS}]; {lamps} vec4 sky[{len(SKY)}]; vec4 scattered;"
-        "float lamps; float gloss; vec2 size; float samples; float pad1; vec2 pad2;"
+        "float gloss; float most_lit; vec2 size;"
     )
     samplers = ["strands", "strand_dyes", "depths", "lamp_map", "sky_map"]
     outputs = ["color", "dye", "light_color", "height", "orientation"]
-    return build(_glsl("shade"), uniforms, ("VEC2", "position"), (), samplers, outputs)
+    return build(
+        _glsl("shade"), uniforms, ("VEC2", "position"), (), samplers, outputs, SAMPLES=samples, LAMPS=lamp_count
+    )
 
 
 @cache
@@ -147,5 +165,5 @@ def square() -> gpu.types.GPUBatch:
 
 def release() -> None:
     """Frees what is cached, which must not outlive its GPU context."""
-    for cached in (ribbon, solid, shade, strip, square):
+    for cached in (ribbon, farthest, solid, shade, strip, square):
         cached.cache_clear()

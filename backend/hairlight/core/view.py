@@ -1,6 +1,7 @@
 """Cameras as matrices, in OpenGL's conventions. Pixels count from the top left, as images do."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class View:
         """Equal for views that show the same picture."""
         return self.to_camera.tobytes(), self.projection.tobytes(), self.width, self.height
 
-    @property
+    @cached_property
     def to_clip(self) -> Matrix:
         return self.projection @ self.to_camera
 
@@ -43,13 +44,13 @@ class View:
     def is_perspective(self) -> bool:
         return bool(self.projection[3, 2])
 
-    @property
+    @cached_property
     def axes(self) -> Matrix:
         """Rows: the camera's right, up and backward directions in the world."""
         rotation = self.to_camera[:3, :3]
         return rotation / np.linalg.norm(rotation, axis=1, keepdims=True)
 
-    @property
+    @cached_property
     def clip_range(self) -> tuple[float, float]:
         """The distances of the near and far planes."""
         near, far = transform(np.linalg.inv(self.projection), [[0, 0, -1], [0, 0, 1]])[:, 2]

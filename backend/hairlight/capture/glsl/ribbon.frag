@@ -6,5 +6,7 @@ void main()
   // Alpha is zero off the groom, up to one on a thin strand, and over one toward the rim of a wide one.
   float alpha = max(strand.y, 0.01) + strand.z * strand.z;
   color = vec4(flat_tangent, strand.x, alpha) * u.is_groom;
+#if DYED
   dye = strand_dye;
+#endif
 }

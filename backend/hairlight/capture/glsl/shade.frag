@@ -28,7 +28,7 @@ vec3 light_at(vec3 p, vec3 tangent, vec4 random, vec2 spread)
     sum += u.sky[i].rgb * exposure(i, p, spread + 4.0 * jitter, 0.016);
     sum += u.sky[i + 1].rgb * exposure(i + 1, p, spread + 14.0 * turned, 0.03);
   }
-  for (int i = 0; i < int(u.lamps); i++) {
+  for (int i = 0; i < LAMPS; i++) {
     vec3 offset = u.place[i].xyz - p * u.place[i].w;
     vec3 toward = normalize(offset);
     float softness = u.lamp[i].w;
@@ -50,49 +50,60 @@ vec3 light_at(vec3 p, vec3 tangent, vec4 random, vec2 spread)
   return sum;
 }
 
+vec4 randoms(vec4 strand)
+{
+  return fract(floor(strand.z * 1024.0) * vec4(0.7548777, 0.5698403, 0.6180340, 0.4142136));
+}
+
 void main()
 {
-  int samples = int(u.samples);
-  ivec2 first = ivec2(gl_FragCoord.xy) * samples;
+  ivec2 first = ivec2(gl_FragCoord.xy) * SAMPLES;
   vec4 sum = vec4(0.0);
   vec4 dyes = vec4(0.0);
   vec3 light = vec3(0.0);
   float nearest = -1e30;
   vec2 axis = vec2(0.0);
-  vec2 centre = gl_FragCoord.xy * u.samples / u.size * 2.0 - 1.0;
+  int hair = 0;  // a bit for each sample
+  vec2 centre = gl_FragCoord.xy * float(SAMPLES) / u.size * 2.0 - 1.0;
   vec4 near = u.from_clip * vec4(centre, -1.0, 1.0);
   vec4 far = u.from_clip * vec4(centre, 1.0, 1.0);
   vec3 ray = far.xyz / far.w - near.xyz / near.w;
-  for (int i = 0; i < samples * samples; i++) {
-    ivec2 texel = first + ivec2(i % samples, i / samples);
+  for (int i = 0; i < SAMPLES * SAMPLES; i++) {
+    vec4 strand = texelFetch(strands, first + ivec2(i % SAMPLES, i / SAMPLES), 0);
+    float roundness = 1.0 - 0.6 * max(strand.a - 1.0, 0.0);
+    float is_hair = float(strand.a > 0.0);
+    sum += is_hair * vec4(mix(0.05, 1.0, strand.z) * roundness, randoms(strand).w, min(strand.a, 1.0), 1.0);
+    hair |= int(is_hair) << i;
+  }
+  // Each sample of hair in turn, up to the most that are lit. They are not all looped over, since SIMD lanes would idle.
+  float lit = 0.0;
+  for (; hair != 0 && lit < u.most_lit; lit++) {
+    int i = int(lit) % 2 == 0 ? findLSB(hair) : findMSB(hair);
+    hair &= ~(1 << i);
+    ivec2 texel = first + ivec2(i % SAMPLES, i / SAMPLES);
     vec4 strand = texelFetch(strands, texel, 0);
-    if (strand.a == 0.0) {
-      continue;
-    }
     vec3 ndc = vec3((vec2(texel) + 0.5) / u.size, texelFetch(depths, texel, 0).r) * 2.0 - 1.0;
     vec4 unprojected = u.from_clip * vec4(ndc, 1.0);
     vec3 p = unprojected.xyz / unprojected.w;
     vec3 tangent = vec3(strand.xy, sqrt(max(1.0 - dot(strand.xy, strand.xy), 0.0)));
-    vec4 random = fract(floor(strand.z * 1024.0) * vec4(0.7548777, 0.5698403, 0.6180340, 0.4142136));
     // The samples of a pixel read neighboring texels, which filters the shadow maps at no cost.
-    vec2 spread = 3.0 * ((vec2(texel - first) + 0.5) / u.samples - 0.5);
-    float roundness = 1.0 - 0.6 * max(strand.a - 1.0, 0.0);
-    light += light_at(p, tangent, random, spread);
-    sum += vec4(mix(0.05, 1.0, strand.z) * roundness, random.w, min(strand.a, 1.0), 1.0);
+    vec2 spread = 3.0 * ((vec2(texel - first) + 0.5) / float(SAMPLES) - 0.5);
+    light += light_at(p, tangent, randoms(strand), spread);
     dyes += texelFetch(strand_dyes, texel, 0);
     nearest = max(nearest, p.z);
     vec2 seen = tangent.xy - ray.xy * tangent.z / ray.z;
     axis += vec2(seen.x * seen.x - seen.y * seen.y, 2.0 * seen.x * seen.y) / max(dot(seen, seen), 1e-12);
   }
+  lit = max(lit, 1.0);
   float covered = max(sum.a, 1.0);
   // Strands are drawn at least a sample wide. One that crosses the pixel alone gets back its thinness.
-  float coverage = sum.a / float(samples * samples);
+  float coverage = sum.a / float(SAMPLES * SAMPLES);
   float solid = mix(max(sqrt(sum.b / covered), 0.5), 1.0, smoothstep(0.35, 1.0, coverage));
-  float shading = dot(light, vec3(0.299, 0.587, 0.114)) / covered;
+  float shading = dot(light, vec3(0.299, 0.587, 0.114)) / lit;
   color = vec4(sum.r / covered, pow(shading / BRIGHTEST, 0.4545), sum.g / covered, coverage * solid);
-  dye = dyes / covered;
+  dye = dyes / lit;
   light += 1e-9;
   light_color = vec4(pow(light / max(max(light.r, light.g), light.b), vec3(0.4545)), 1.0);
   height = vec4(nearest);
-  orientation = vec4(0.5 + 0.5 * axis / covered, 0.0, 1.0);
+  orientation = vec4(0.5 + 0.5 * axis / lit, 0.0, 1.0);
 }
