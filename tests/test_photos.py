@@ -218,7 +218,7 @@ def test_bad_metadata_is_ignored():
 def test_longest_reduces_in_proportion_and_never_enlarges(width, height, longest, format):
     shape = open_photo(saved(Image.new("RGB", (width, height)), format), longest=longest).rgb.shape[:2]
     wanted = min(longest, max(width, height))
-    assert int(0.97 * wanted) <= max(shape) <= wanted
+    assert int(0.95 * wanted) <= max(shape) <= wanted
     assert shape == pytest.approx(np.array([height, width]) * max(shape) / max(width, height), abs=1.5)
 
 

@@ -1,5 +1,6 @@
 """Photos as cameras and editors save them, opened as upright sRGB pixels."""
 
+import math
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,8 +19,8 @@ MAX_PIXELS = 250_000_000
 TOO_LARGE = f"it is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels"
 # Not all that Pillow knows: for EPS it would run Ghostscript on the file.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "HEIF", "BMP", "GIF", "JPEG2000", "PSD", "PPM", "TGA")
-# A JPEG may decode this much under the wanted size: half of a 12-megapixel photo is just short of 2048.
-DRAFT_SLACK = 0.97
+# A photo may come out this much under the wanted size: half of a 12-megapixel one, quick to make, is short of 2048.
+DRAFT_SLACK = 0.95
 PROFILE_MODES = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 SRGB = ImageCms.createProfile("sRGB")
 
@@ -82,6 +83,12 @@ def _decode(file: BinaryIO, longest: int | None) -> Image.Image:
     drafted = scale < 1 and image.draft(None, (int(width * DRAFT_SLACK) or 1, int(height * DRAFT_SLACK) or 1))
     image.load()
     image = _to_plain_mode(image)
+    if (
+        longest
+        and not drafted
+        and max(image.size) / (factor := math.ceil(max(image.size) / longest)) >= DRAFT_SLACK * longest
+    ):
+        image = image.reduce(factor)
     if longest and max(image.size) > longest:
         # With alpha, Pillow resizes premultiplied colors, so hidden ones do not bleed.
         image = image.resize((width, height), box=drafted[1] if drafted else None, reducing_gap=2)
