@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from PIL import Image, ImageChops
-from scipy import ndimage
 
 from ..core.errors import HairlightError
 from ..core.protocol import Mask
@@ -86,7 +86,8 @@ def _main_subject(found: Floats) -> NDArray[np.bool_]:
     """The surest piece of hair, with the pieces close to it: a face often cuts hair in two."""
     hair = found > 0.5
     reach = min(math.sqrt(hair.size) / 12, math.sqrt(hair.sum()) / 3)
-    labels, _ = ndimage.label(ndimage.maximum_filter(hair, math.ceil(reach) + 1))
+    joined = cv2.dilate(hair.view(np.uint8), np.ones((math.ceil(reach) + 1,) * 2, np.uint8))
+    labels = cv2.connectedComponents(joined, connectivity=4)[1]
     return hair & (labels == np.bincount(labels[hair], found[hair] ** 8, 1).argmax())
 
 

@@ -2,9 +2,9 @@
 
 from io import BytesIO
 
+import cv2
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from ..core.look import SWATCH_SIDE, SWATCH_SPREAD
 
@@ -28,7 +28,7 @@ def make_swatch(image: Image.Image, mask: Image.Image) -> bytes:
     scale = min(SWATCH_SPREAD / spread_of(solid), SWATCH_SIDE / max(box[2] - box[0], box[3] - box[1]))
     size = (max(round((box[2] - box[0]) * scale), 1), max(round((box[3] - box[1]) * scale), 1))
     hair = np.pad(np.array(mask.resize(size, Image.Resampling.BILINEAR, box)) > 127, 1)
-    depth = ndimage.distance_transform_edt(hair)[1:-1, 1:-1]
+    depth = cv2.distanceTransform(hair.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
     inner = depth > min(RIM, depth.max() / 2)
     rgb = np.array(image.resize(size, Image.Resampling.LANCZOS, box))
     # Nothing but hair is kept. Its mean color around it spares the codec a hard edge.
