@@ -18,6 +18,7 @@ from bpy.props import (
 )
 
 from ..core.look import stored_or_default
+from ..core.slots import SLOTS
 from ..core.style import RANGES, Slot, Style
 
 # Blender stores an enum's number, so these never change.
@@ -39,7 +40,6 @@ LIGHTS = (
     ("world", "World", "The photo's light, fixed to the world as it falls in the front view", 1),
     ("scene", "Scene", "The scene's lamps and world", 2),
 )
-SLOTS = ("color", "lighting", "structure")
 DYES = ("swatch", "root", "tip")
 LIVE, BLENDERS_HAIR = "LIVE", "BLENDER"
 SIDES = ((LIVE, "Live", "Hairlight's picture", 0), (BLENDERS_HAIR, "Blender", "The hair as Blender draws it", 1))

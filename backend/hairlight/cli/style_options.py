@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..core.slots import SLOTS
+
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..core.style import Style
 
-SLOTS = ("color", "lighting", "structure")
 CONTROLS = ("swatch", "root", "tip", "exposure", "gloss", "contrast", "light", "turn", "tilt", "seed")
 
 
