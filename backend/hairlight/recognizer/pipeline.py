@@ -1,6 +1,8 @@
 """From a photo and its hair to the style of the whole and of each part."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
@@ -26,7 +28,12 @@ LEAST_PIXELS = 24  # across the hair
 class Recognition:
     style: str
     scores: dict[str, float]  # of each of STYLES; they sum to 1
-    regions: Bytes  # the photo's size: 0, or 1 more than the index in PATCH_STYLES
+    _map: Callable[[], Bytes] = field(repr=False)
+
+    @cached_property
+    def regions(self) -> Bytes:
+        """The photo's size: 0, or 1 more than the index in PATCH_STYLES."""
+        return self._map()
 
     def region(self, style: str) -> Bytes:
         """255 where the hair has that one of PATCH_STYLES."""
@@ -46,12 +53,7 @@ class Recognizer:
             raise HairlightError(f"No hair was found in {photo.name}.")
         whole, patches, plaits = self.score(framed)
         patches[..., PATCH_STYLES.index("braids")] *= plaits
-        left, top, side = framed.box
-        cell = side / GRID
-        to_photo = np.array([[cell, 0, left + (cell - 1) / 2], [0, cell, top + (cell - 1) / 2]])
-        cells = merge_windows(patches * (framed.windows >= LEAST_HAIR)[..., None])
-        regions = np.asarray(cv2.warpAffine(cells, to_photo, hair.shape[::-1], flags=cv2.INTER_NEAREST), np.uint8)
-        regions[hair < 128] = 0
+        regions = partial(_region_map, framed, patches, hair)
         return Recognition(STYLES[whole.argmax()], dict(zip(STYLES, whole.tolist(), strict=True)), regions)
 
     @torch.inference_mode()
@@ -61,6 +63,16 @@ class Recognizer:
         votes, patch_votes, plaits = (x.cpu() for x in (*self.classifier(tokens), self.classifier.plaits(tokens)))
         whole, patches = over_hair(votes, hair).softmax(0), _over_windows(patch_votes, hair).softmax(2)
         return whole.numpy(), patches.numpy(), _over_windows(plaits, hair)[..., 0].sigmoid().numpy()
+
+
+def _region_map(framed: Framed, patches: Floats, hair: Bytes) -> Bytes:
+    left, top, side = framed.box
+    cell = side / GRID
+    to_photo = np.array([[cell, 0, left + (cell - 1) / 2], [0, cell, top + (cell - 1) / 2]])
+    cells = merge_windows(patches * (framed.windows >= LEAST_HAIR)[..., None])
+    regions = np.asarray(cv2.warpAffine(cells, to_photo, hair.shape[::-1], flags=cv2.INTER_NEAREST), np.uint8)
+    regions *= hair > 127
+    return regions
 
 
 def over_hair(logits: Tensor, hair: Tensor) -> Tensor:
