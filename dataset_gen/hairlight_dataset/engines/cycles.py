@@ -41,11 +41,14 @@ class CyclesEngine(Engine):
         self._box = Box(columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0])
         self._weight = weight[self._box.slices][..., None]
 
-    def paint(self, plate: Plate, under: Floats, color: HairColor) -> BeardLayer:
+    def paint(self, plate: Plate, under: Floats, color: HairColor) -> None:
         set_hair_color(bpy.data.objects[self._name].active_material, color)
         passes, part = render_passes(bpy.context.scene, self._box), self._box.slices
         under[part] += (passes["Combined"] - under[part]) * np.maximum(self._weight, passes["beard"] > 0)
-        layer = BeardLayer.empty(plate.view.width)
+        self._passes = passes
+
+    def layer(self, plate: Plate) -> BeardLayer:
+        layer, passes, part = BeardLayer.empty(plate.view.width), self._passes, self._box.slices
         cover = np.maximum(passes["beard"], 1e-6)
         layer.alpha[part] = passes["beard"][..., 0]
         layer.depth[part] = (passes[COVER_DEPTH.format("beard")] / cover)[..., 0]

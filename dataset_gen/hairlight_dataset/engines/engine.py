@@ -52,8 +52,12 @@ class Engine(ABC):
         """Does all that the beard's colors share."""
 
     @abstractmethod
-    def paint(self, plate: Plate, under: Floats, color: HairColor) -> BeardLayer:
-        """Puts the beard last dressed onto `under`, the linear plate with its shadow, and says where it is."""
+    def paint(self, plate: Plate, under: Floats, color: HairColor) -> None:
+        """Puts the beard last dressed onto `under`, the linear plate with its shadow."""
+
+    @abstractmethod
+    def layer(self, plate: Plate) -> BeardLayer:
+        """Where the beard last painted is."""
 
     def render(self, sample: Sample) -> Rendered:
         # A sample that fails may leave the scene half changed, so the next starts afresh.
@@ -73,10 +77,10 @@ class Engine(ABC):
             strands = grow(plate.head, beard)
             seated.dressed = dressed = Dressed(beard, len(strands), beard_shadow(plate, strands))
             self.dress(plate, strands, dressed.shadow)
-        layer = self.paint(plate, linear := shaded(plate, dressed.shadow, color), color)
+        self.paint(plate, linear := shaded(plate, dressed.shadow, color), color)
         picture, changed = seated.clean.copy(), linear != plate.color
         picture[changed] = to_bytes(to_srgb(linear[changed]))
-        dressed.labels = dressed.labels or Labels(plate, layer)
+        dressed.labels = dressed.labels or Labels(plate, self.layer(plate))
         return dressed.labels.files(picture) | {"images": encode_png(picture)}
 
 

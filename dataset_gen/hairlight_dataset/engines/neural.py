@@ -65,10 +65,12 @@ class NeuralEngine(Engine):
         weights = cover + 1e-3  # the soft rims need a color too
         self._gain, self._weights = shades * bounce.clip(max=1.2) * weights, self._shrunk(frame, weights)
 
-    def paint(self, plate: Plate, under: Floats, color: HairColor) -> BeardLayer:
+    def paint(self, plate: Plate, under: Floats, color: HairColor) -> None:
         if self._frame:
             part, hair = self._part, self._shrunk(self._frame, self._hair(self._frame, color)) / self._weights
             under[part] += (hair - under[part]) * self._layer.alpha[part][..., None]
+
+    def layer(self, plate: Plate) -> BeardLayer:
         return self._layer
 
     def _shrunk(self, frame: StrandFrame, planes: Floats) -> Floats:
@@ -91,7 +93,7 @@ class NeuralEngine(Engine):
         red, green, blue = _as_traced(color)
         style = replace(STYLE, swatch=(red, green, blue, 1), contrast=0.55 - 0.38 * paleness)
         codes = replace(style.codes(self._engine.codes), squeeze=STRANDS_OVER_CLUMPS)
-        pixels = self._engine.renderer.render(replace(frame, dye=dye), codes)
+        pixels = self._engine.render_frame(replace(frame, dye=dye), codes)
         return to_linear(np.arange(256, dtype=np.float32) / 255)[pixels[..., :3]] * self._gain
 
 
