@@ -119,7 +119,7 @@ class _Change:
         lit = _lit_by(hair, light)
         frames = _frame(hair, gray, 1), _frame(hair, gray + replaced * (lit - 0.8 * broad), light.agreement)
         before, after = (
-            hair.smooth(np.log(engine.renderer.render(frame, codes)[..., :3] / np.float32(255) + BLACK))
+            hair.smooth(np.log(engine.render_frame(frame, codes)[..., :3] / np.float32(255) + BLACK))
             for frame, codes in zip(frames, (old, new), strict=True)
         )
         # The renderer holds the light to the reference's contrast, so an even one would not be seen to turn.

@@ -1,7 +1,7 @@
 """Finds the hair and the meshes in an evaluated scene, and reads again only what has changed."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -49,6 +49,9 @@ class SceneReader:
     def note_edits(self, depsgraph: bpy.types.Depsgraph) -> None:
         """Call after every update of the depsgraph."""
         self._edited.update(u.id.original.session_uid for u in depsgraph.updates if u.is_updated_geometry)
+
+    def note_edited(self, uids: Iterable[int]) -> None:
+        self._edited.update(uids)
 
     def note_all_edited(self) -> None:
         self._edited.update(key[0] for key in self._shapes)

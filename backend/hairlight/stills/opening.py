@@ -58,7 +58,9 @@ def open_groom(path: Path, head: Path | None, up: str | None, front: str | None)
         strands = read_strands(path)
         matrix = upright_matrix(strands, up, front) @ np.diag([life_size_scale(strands)] * 3 + [1])
         clear_scene()
-        add_curves("Hair", strands.transformed(matrix), bpy.context.scene.collection)
+        curves = add_curves("Hair", strands.transformed(matrix), bpy.context.scene.collection).data
+        # Blender would work out twelve points a segment just to find the bounds: 7 s and 2 GB for a million strands.
+        curves.attributes.new("resolution", "INT", "CURVE").data.foreach_set("value", np.ones(len(strands), np.int32))
     else:
         _import_scene(path)
         matrix = _stand_upright(up, front)

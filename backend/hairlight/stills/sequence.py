@@ -40,6 +40,7 @@ def render_staged(
         has_backdrop=staged.has_backdrop,
         background=None if staged.is_transparent else (red / 255, green / 255, blue / 255),
         inputs=inputs,
+        reader=staged.reader,
     )
     return job.run(scene, work, progress)
 

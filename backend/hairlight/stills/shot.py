@@ -51,7 +51,7 @@ def shoot_scene(staged: Staged, restyle: Restyle) -> Shot:
     """Draws the current scene, and changes it in doing so."""
     scene = bpy.context.scene
     scene.render.use_motion_blur = scene.camera.data.dof.use_dof = False  # a shot has one view of the hair
-    moments = Moments(scene, restyle)
+    moments = Moments(scene, restyle, staged.reader)
 
     def draw(depsgraph: bpy.types.Depsgraph, seek: Seek) -> tuple[list[tuple[StrandFrame, Style]], HairSources]:
         with moments.within(depsgraph, seek):

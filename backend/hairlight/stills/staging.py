@@ -29,6 +29,7 @@ class Staged:
     has_backdrop: bool
     is_transparent: bool
     pivot: Matrix | None  # of a turntable
+    reader: SceneReader | None  # it holds the geometry, if the scene stays on the frame that it was read on
 
 
 def has_camera() -> bool:
@@ -58,7 +59,9 @@ def stage_scene(
         render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1, 1
     render.use_border = render.use_multiview = False
     # Nothing is drawn, so the snapshot holds nothing of the GPU's.
-    snapshot, later = _first_layer_with_hair(scene), iter(frames)
+    (snapshot, reader), later = _first_layer_with_hair(scene, restyle), iter(frames)
+    # Nodes may follow the camera, which is yet to be placed.
+    reader.note_edited(item.session_uid for item in bpy.data.objects if any(m.type == "NODES" for m in item.modifiers))
     while not snapshot.hair:
         if (frame := next(later, None)) is None:
             lost = next((library.filepath for library in bpy.data.libraries if library.is_missing), None)
@@ -67,12 +70,12 @@ def stage_scene(
                 if lost
                 else no_hair(str(path))
             )
-        snapshot = _at_frame(scene, frame)
-    if any(restyle(style).light == "scene" for style in snapshot.styles) and not (bpy.data.lights or scene.world):
+        snapshot = _at_frame(scene, frame, restyle)
+    if any(style.light == "scene" for style in snapshot.styles) and not (bpy.data.lights or scene.world):
         raise HairlightError(f"{path} has no lamp and no world, so the scene's light would leave the hair black.")
     size = size or picture_size(scene)
     if camera:
-        moments = [_at_frame(scene, frame) for frame in (*frames[:: len(frames) // 8 + 1], *frames[-1:])]
+        moments = [_at_frame(scene, frame, restyle) for frame in (*frames[:: len(frames) // 8 + 1], *frames[-1:])]
         framing.match_view(camera, framing.frame_hair(snapshot, backward, yaw, *size, all_round, moments))
         render.use_motion_blur = render.use_motion_blur and bool(frames)
     render.film_transparent = render.film_transparent or transparent
@@ -80,25 +83,25 @@ def stage_scene(
         _use_clay(scene)
     pivot = framing.hair_centre(snapshot) if all_round else None
     has_backdrop = bool(snapshot.solids or (path.suffix.lower() == ".blend" and scene.world)) and not hair_only
-    return Staged(str(path), size, has_backdrop, transparent or hair_only, pivot)
+    return Staged(str(path), size, has_backdrop, transparent or hair_only, pivot, None if frames else reader)
 
 
-def _first_layer_with_hair(scene: bpy.types.Scene) -> Snapshot:
+def _first_layer_with_hair(scene: bpy.types.Scene, restyle: Restyle) -> tuple[Snapshot, SceneReader]:
     """Leaves that view layer as the first in use."""
-    snapshot = during_render(scene, SceneReader().read)
+    snapshot = during_render(scene, (reader := SceneReader(restyle)).read)
     layers = [layer for layer in scene.view_layers if layer.use]
     for layer in layers[:-1]:
         if not snapshot.hair:
             layer.use = False
-            snapshot = during_render(scene, SceneReader().read)
+            snapshot = during_render(scene, (reader := SceneReader(restyle)).read)
     for layer in () if snapshot.hair else layers:
         layer.use = True
-    return snapshot
+    return snapshot, reader
 
 
-def _at_frame(scene: bpy.types.Scene, frame: int) -> Snapshot:
+def _at_frame(scene: bpy.types.Scene, frame: int, restyle: Restyle) -> Snapshot:
     scene.frame_set(frame)
-    return during_render(scene, SceneReader().read)
+    return during_render(scene, SceneReader(restyle).read)
 
 
 def _use_clay(scene: bpy.types.Scene) -> None:

@@ -29,8 +29,9 @@ SPACING = 1.5  # pixels between samples at which they merge
 class Moments:
     """The scene and its camera at any time around a frame."""
 
-    def __init__(self, scene: bpy.types.Scene, restyle: Restyle) -> None:
-        self.reader = SceneReader(restyle)
+    def __init__(self, scene: bpy.types.Scene, restyle: Restyle, reader: SceneReader | None = None) -> None:
+        """`reader` has the same `restyle`, and has read this frame already."""
+        self.reader = reader or SceneReader(restyle)
         self.shutter = optics.shutter_times(scene)
         # Within the shutter's time a marker may cut to another camera, which must not show.
         self._camera, self._size = scene.camera, optics.picture_size(scene)
@@ -54,8 +55,10 @@ class Moments:
         return self.reader.read(self._depsgraph), view, optics.Lens.of(camera) if self._has_lens else None
 
 
-def expose(scene: bpy.types.Scene, restyle: Restyle, paint: Paint) -> tuple[HairLayer | None, HairSources]:
-    moments = Moments(scene, restyle)
+def expose(
+    scene: bpy.types.Scene, restyle: Restyle, paint: Paint, reader: SceneReader | None = None
+) -> tuple[HairLayer | None, HairSources]:
+    moments = Moments(scene, restyle, reader)
 
     def draw(depsgraph: bpy.types.Depsgraph, seek: Seek) -> tuple[HairLayer | None, HairSources]:
         with moments.within(depsgraph, seek):

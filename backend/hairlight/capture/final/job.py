@@ -44,6 +44,7 @@ class Job:
     has_backdrop: bool = True
     background: composite.Color | None = None
     inputs: Iterable[Path] = ()  # besides the files that the scene uses
+    reader: SceneReader | None = None  # one that has read the first frame already
 
 
 @dataclass
@@ -168,7 +169,7 @@ class _Run:
 
     def _render(self, path: Path) -> None:
         scene, job = self.scene, self.job
-        hair, sources = expose(scene, job.restyle, job.paint)
+        hair, sources = expose(scene, job.restyle, job.paint, job.reader)
         if job.is_still and not hair:
             raise out_of_view(job.name) if sources.alone or sources.attached else no_hair(job.name)
         settings, is_linear = scene.render.image_settings, self.kind in LINEAR_FORMATS
