@@ -5,7 +5,7 @@
     The method, in Markdown, for docs/benchmarks.md.
     '''
 
-    SUITE = "speed"  # in the default set, so under a minute; or "slow", which runs by name or with `all`
+    SUITE = "speed"  # in the default set, so about a minute at most; or "slow", which runs by name or with `all`
 
     def main() -> None:
         report("A frame", milliseconds(ours), "ms", ("Cycles", milliseconds(cycles)), times_less=60)
@@ -26,6 +26,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NoReturn, SupportsFloat
+
+import psutil
 
 # The runner's options reach a benchmark's process in these variables.
 RECORD, CPU_TIME = "HAIRLIGHT_BENCH_RECORD", "HAIRLIGHT_BENCH_CPU_TIME"
@@ -99,6 +101,11 @@ def skip(reason: str) -> None:
     _record({"not_run": reason}, f"Not run: {reason}")
 
 
+def note(key: str, value: str) -> None:
+    """Tells the runner of an `option` that was used, or of `hardware` besides the processor."""
+    _record({key: value}, f"{key}: {value}")
+
+
 def _record(entry: dict[str, object], line: str) -> None:
     if path := os.environ.get(RECORD):
         with Path(path).open("a", encoding="utf-8") as file:
@@ -107,13 +114,16 @@ def _record(entry: dict[str, object], line: str) -> None:
         print(line, flush=True)
 
 
-def milliseconds(work: Callable[[], object], rounds: int = 5, warm_up: int = 1) -> float:
-    """The median."""
+def milliseconds(work: Callable[[], object], rounds: int = 5, warm_up: int = 1, backend: int | None = None) -> float:
+    """The median. `backend` is the id of a process that shares the work, whose CPU time counts too."""
+
+    def now() -> float:
+        return clock() + (sum(psutil.Process(backend).cpu_times()[:2]) if backend and os.getenv(CPU_TIME) else 0)
 
     def once() -> float:
-        start = clock()
+        start = now()
         work()
-        return 1000 * (clock() - start)
+        return 1000 * (now() - start)
 
     return statistics.median([once() for _ in range(warm_up + rounds)][warm_up:])
 

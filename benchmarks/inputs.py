@@ -3,25 +3,28 @@
 import os
 import struct
 import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from figures import NotRun
+from commands import HAIRLIGHT
+from figures import NotRun, note
 from PIL import Image, ImageOps
 
 from hairlight.core.files import replacing
 
 ROOT = Path(__file__).resolve().parent.parent
 MADE = ROOT / "build" / "bench"
-HAIRLIGHT = [sys.executable, "-m", "hairlight"]
 POINTS_A_STRAND = 12
+BATCH = 20_000  # strands made at once, so that making them adds nothing to a benchmark's peak of memory
 
 
 def given(option: str) -> list[Path]:
     """The paths of one of the runner's options."""
-    return [Path(name) for name in os.environ.get(f"HAIRLIGHT_BENCH_{option.upper()}", "").split(os.pathsep) if name]
+    if not (names := os.environ.get(f"HAIRLIGHT_BENCH_{option.upper()}")):
+        return []
+    note("option", option)
+    return list(map(Path, names.split(os.pathsep)))
 
 
 def demo() -> Path:
@@ -72,15 +75,35 @@ def strands(count: int) -> Path:
     """A .hair file of shoulder-length waves on a head's sphere, with Z up, in metres. More strands are thinner."""
 
     def write(path: Path) -> None:
-        random, along = np.random.default_rng(0), np.linspace(0, 1, POINTS_A_STRAND, dtype=np.float32)
-        around, start, lift, length = random.random((4, count, 1), np.float32)
-        around, start = (1.5 * around - 0.25) * np.pi, np.arccos(1 - 0.9 * start)
-        polar = start + along * (2.6 + 0.5 * length - start)  # past the equator, the hair hangs
-        radius, bent = 0.09 + 0.015 * lift * along**0.5, np.minimum(polar, np.pi / 2)
-        around = around + 0.08 * np.sin(7 * polar + 3 * around) * along
-        out, z = radius * np.sin(bent), radius * np.cos(bent) - 0.12 * (polar - bent)
-        points = np.stack([out * np.cos(around), out * np.sin(around), z], -1).astype("<f4")
-        header = struct.pack("<4s4I108x", b"HAIR", count, count * POINTS_A_STRAND, 2, POINTS_A_STRAND - 1)
-        path.write_bytes(header + points.tobytes())
+        random = np.random.default_rng(0)
+        with path.open("wb") as file:
+            file.write(struct.pack("<4s4I108x", b"HAIR", count, count * POINTS_A_STRAND, 2, POINTS_A_STRAND - 1))
+            for first in range(0, count, BATCH):
+                file.write(_waves(random.random((4, min(BATCH, count - first), 1))).astype("<f4").tobytes())
 
     return made(f"strands-{count}.hair", write)
+
+
+def _waves(chance: np.ndarray) -> np.ndarray:
+    (around, start, lift, length), along = chance, np.linspace(0, 1, POINTS_A_STRAND)
+    around, start = (1.5 * around - 0.25) * np.pi, np.arccos(1 - 0.9 * start)
+    polar = start + along * (2.6 + 0.5 * length - start)  # past the equator, the hair hangs
+    radius, bent = 0.09 + 0.015 * lift * along**0.5, np.minimum(polar, np.pi / 2)
+    around = around + 0.08 * np.sin(7 * polar + 3 * around) * along
+    out, z = radius * np.sin(bent), radius * np.cos(bent) - 0.12 * (polar - bent)
+    return np.stack([out * np.cos(around), out * np.sin(around), z], -1)
+
+
+def head() -> Path:
+    """A ball of 16,000 faces that fits under `strands`, as an .obj file."""
+
+    def write(path: Path) -> None:
+        polar, around = np.mgrid[0 : np.pi : 101j, 0 : 2 * np.pi : 161j]
+        vertices = 0.088 * np.dstack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), np.cos(polar)])
+        at = 1 + np.arange(polar.size).reshape(polar.shape)
+        quads = np.dstack([at[:-1, :-1], at[1:, :-1], at[1:, 1:], at[:-1, 1:]])
+        with path.open("w") as file:
+            np.savetxt(file, vertices.reshape(-1, 3), "v %f %f %f")
+            np.savetxt(file, quads.reshape(-1, 4), "f %d %d %d %d")
+
+    return made("head.obj", write)
