@@ -46,6 +46,10 @@ def load_checkpoint(path: Path, networks: nn.Module, optimizers: list[Optimizer]
                 if key[0] == str(number):
                     whole["state"].setdefault(int(key[1]), {})[key[2]] = tensor
             optimizer.load_state_dict(whole)
+            for weight, state in optimizer.state.items():  # a fused optimizer needs its state in its weight's layout
+                state |= {
+                    name: torch.empty_like(weight).copy_(x) for name, x in state.items() if x.shape == weight.shape
+                }
         return Position(**json.loads(facts["position"]))
     except (OSError, SafetensorError, KeyError, ValueError, RuntimeError) as error:
         raise HairlightError(f"Cannot resume from {path}: it is damaged, or from another version.") from error
