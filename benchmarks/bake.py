@@ -1,18 +1,19 @@
-"""How close the baked material's mean color in Cycles is to the neural hair's, for each built-in look.
+"""Bake.
 
-The fit sees the hair from the side of the file's camera, or the front. The comparison is of whole pictures in
-perspective, from that side and another, over the pixels that the neural hair fills.
-A groom with no lamps gets those of Create Lights, which follow the camera.
-The view transform and the bounces are the file's.
+Each built-in look is baked under the demo's own lamps. The mean Lab color of a Cycles picture, which the fit has not
+seen, is compared with that of the neural one, over the pixels that the neural hair fills. Under fixed lamps, Cycles'
+hair gets lighter or darker as the camera circles it, and the neural hair's mean stays. `python benchmarks/bake.py
+--help` lists the options for another groom.
 """
 
 import argparse
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bpy
+import inputs
 import numpy as np
+from figures import clock, report, run
 from lab import to_lab
 from PIL import Image
 
@@ -25,6 +26,8 @@ from hairlight.core.view import Matrix, facing
 from hairlight.stills import framing
 from hairlight.stills.opening import open_groom, quiet
 from hairlight.stills.shot import stored_settings
+
+SUITE = "slow"
 
 
 def open_in_look(groom: Path, look: str, threads: int) -> Matrix:
@@ -61,9 +64,9 @@ def baked_pictures(options: argparse.Namespace, look: str) -> tuple[list[Image.I
     if options.create_lights or not lamps:
         bpy.data.batch_remove(lamps)
         create_lights(scene, snapshot, snapshot.styles[0], facing(backward))
-    start = time.perf_counter()
+    start = clock()
     bake(bpy.context.evaluated_depsgraph_get(), facing(backward))
-    seconds, pictures = time.perf_counter() - start, []
+    seconds, pictures = clock() - start, []
     scene.cycles.seed, scene.cycles.use_denoising, scene.render.film_transparent = 1, True, True
     for yaw in options.yaws:
         turn_to(yaw)
@@ -78,33 +81,34 @@ def neural_picture(options: argparse.Namespace, look: str, yaw: float) -> Image.
 
 def main(options: argparse.Namespace) -> None:
     errors: dict[float, dict[str, float]] = {yaw: {} for yaw in options.yaws}
+    options.groom, times = options.groom or inputs.demo(), []
     for look in options.looks:
         with quiet(), stored_settings():
             pictures, seconds = baked_pictures(options, look)
+        times.append(seconds)
         for yaw, cycles in zip(options.yaws, pictures, strict=True):
             neural = neural_picture(options, look, yaw)
             hair = np.array(neural)[..., 3] > 0.95 * 255
             wanted, got = (to_lab(np.array(picture)[hair, :3]).mean(axis=0) for picture in (neural, cycles))
-            errors[yaw][look] = error = float(np.linalg.norm(got - wanted))
-            print(
-                f"{look:9} yaw {yaw:3g}: {error:4.1f} dE76, {wanted.round(1)} to {got.round(1)}, bake {seconds:.1f} s"
-            )
+            errors[yaw][look] = float(np.linalg.norm(got - wanted))
             if options.output:
                 api.save_picture(neural, options.output / f"{look}-{yaw:g}-neural.png")
                 api.save_picture(cycles, options.output / f"{look}-{yaw:g}-cycles.png")
     for yaw, by_look in errors.items():
         worst = max(by_look, key=by_look.__getitem__)
-        print(f"yaw {yaw:g}: mean {np.mean(list(by_look.values())):.2f} dE76, worst {by_look[worst]:.2f} ({worst})")
+        report(f"{yaw:g}° from the side of the bake: the mean of the looks", np.mean([*by_look.values()]), "dE76")
+        report(f"The worst, {worst}", by_look[worst], "dE76")
+    report("A bake", np.median(times), "s")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groom", type=Path)
+    parser.add_argument("groom", type=Path, nargs="?", help="one with no lamps gets those of Create Lights")
     parser.add_argument("--looks", nargs="+", default=built_in_looks())
     parser.add_argument("--yaws", type=float, nargs="+", default=(0, 25), help="degrees from the side of the fit")
     parser.add_argument("--create-lights", action="store_true", help="in place of the file's own lamps")
-    parser.add_argument("--size", type=int, default=256)
-    parser.add_argument("--samples", type=int, default=64)
+    parser.add_argument("--size", type=int, default=128)
+    parser.add_argument("--samples", type=int, default=16)
     parser.add_argument("--threads", type=int, default=0, help="of Cycles; all by default")
     parser.add_argument("-o", "--output", type=Path, help="a folder for the pictures")
-    main(parser.parse_args())
+    run(lambda: main(parser.parse_args()))

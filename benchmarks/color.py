@@ -1,17 +1,21 @@
-"""How close rendered hair is to its reference in color.
+"""Color.
 
-Usage: python benchmarks/color.py PHOTOS GROOM..., where PHOTOS holds images/ and the true hair masks in masks/.
+Each groom is rendered from two sides in each photo's look. The mean Lab color of the darkest, middle and lightest third
+of the rendered hair is compared with those of the photo under its true mask, so the segmenter's mistakes count.
 """
 
-import sys
-from pathlib import Path
+from contextlib import suppress
 
+import inputs
 import numpy as np
+from figures import report, run
 from lab import to_lab
 from PIL import Image
 
 from hairlight import api
 from hairlight.core.errors import HairlightError
+
+SUITE = "slow"
 
 
 def thirds(rgb: np.ndarray) -> np.ndarray:
@@ -20,23 +24,22 @@ def thirds(rgb: np.ndarray) -> np.ndarray:
     return np.array([part.mean(axis=0) for part in np.array_split(lab[np.argsort(lab[:, 0])], 3)])
 
 
-def main(photos: Path, grooms: list[Path]) -> None:
-    references = []
+def main() -> None:
+    photos, references = inputs.photos(), []
     for path in sorted((photos / "images").iterdir()):
         mask = np.array(Image.open(photos / "masks" / f"{path.stem}.png")) > 0
-        try:
+        with suppress(HairlightError):  # the count in the measure's name leaves it out
             references.append((api.look_from_photo(path), thirds(np.array(Image.open(path).convert("RGB"))[mask])))
-        except HairlightError as error:
-            print(error)
-    for groom in grooms:
+    for groom in inputs.grooms():
         errors = []
         for yaw in (0, 150):
             shot = api.shoot(groom, (512, 512), yaw, hair_only=True)
             for look, expected in references:
                 pixels = np.array(api.render(shot, look))
                 errors.append(np.linalg.norm(thirds(pixels[pixels[..., 3] > 127][:, :3]) - expected, axis=1).mean())
-        print(f"{groom.name}: mean {np.mean(errors):.2f} dE76, worst {np.max(errors):.2f}, {len(references)} photos")
+        report(f"`{groom.name}`: the mean of {len(references)} photos", np.mean(errors), "dE76")
+        report(f"`{groom.name}`: the worst photo", np.max(errors), "dE76")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), [Path(name) for name in sys.argv[2:]])
+    run(main)

@@ -1,26 +1,30 @@
-"""Memory and open files of `hairlight dataset` and its worker over 1,000 small samples.
+"""A dataset's memory.
 
-Usage: python benchmarks/dataset_memory.py [cycles|neural] [VIEWS]. A view is 200 samples in 2 sittings; 5 by default.
+The resident memory and open files of `hairlight dataset` and its worker, over 1,000 `cycles` samples at 64 x 64. They
+are of two identities, and the worker grows once it keeps both. Each figure is the median of a tenth of the run.
 """
 
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import psutil
+from commands import HAIRLIGHT
+from figures import report, run
 
+SUITE = "slow"
 PLAN = ["--styles=25", "--lengths=2", "--colors=4", "--identities=2", "--size=64", "--quality=2"]
 
 
-def main(engine: str = "cycles", views: str = "5") -> None:
+def main() -> None:
     readings, workers = {}, set()
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "hairlight", "dataset", "-o", folder, *PLAN, "--engine", engine]
-        with psutil.Popen([*command, "--views", views]) as job:
+        command = [*HAIRLIGHT, "dataset", "-o", folder, *PLAN, "--views=5", "--engine=cycles"]
+        with psutil.Popen(command) as job:
             while job.poll() is None:
                 with suppress(psutil.NoSuchProcess, ValueError):  # between two workers, or after the last
                     (worker,) = job.children()
@@ -34,12 +38,13 @@ def main(engine: str = "cycles", views: str = "5") -> None:
                 time.sleep(0.1)
         if job.returncode:
             raise subprocess.CalledProcessError(job.returncode, command)
-        print(f"{len(list(Path(folder, 'images').iterdir()))} samples by {len(workers)} worker process(es).")
+        report(f"Worker processes for {len(list(Path(folder, 'images').iterdir())):,} samples", len(workers))
     # The median, since a reading may fall in the middle of a render.
     tenths = np.array([np.median(part, axis=0) for part in np.array_split(np.array([*readings.values()]), 10)])
-    for name, column in zip(("MB, command", "MB, worker", "Files, command", "Files, worker"), tenths.T, strict=True):
-        print(f"{name}, in each tenth of the run:", column.round().astype(int).tolist())
+    names = product((("memory", "MB"), ("open files", "")), ("command", "worker"))
+    for ((what, unit), whose), column in zip(names, tenths.T, strict=True):
+        report(f"The {whose}'s {what}, in the last tenth", column[-1], unit, ("The first tenth", column[0]))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    run(main)

@@ -1,7 +1,9 @@
-"""Samples an hour from both engines, beside a plain script that builds each sample and renders it and its mask.
+"""Datasets.
 
-The engines render two whole sittings of the default plan, 160 samples, from a cold start and with all their labels.
-The script renders every 19th of them, with the same Cycles settings. Usage: python benchmarks/dataset_speed.py
+Both engines render two whole sittings of the default plan, 160 samples at 512 x 512, from a cold start and with all
+labels. The plain script builds every 19th of them, and renders it and its mask with the same Cycles settings. The
+`neural` beard is another picture of the same strands, drawn a little wider, and its mask is its own alpha. Both ratios
+come from sharing, so they fall for a plan with fewer colors, or with fewer beards for each identity.
 """
 
 import tempfile
@@ -11,6 +13,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from figures import report, run
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -21,6 +24,7 @@ from hairlight_dataset.engines.building import build_sample
 from hairlight_dataset.job.catalog import Catalog, sample_name
 from hairlight_dataset.samples import Sample
 
+SUITE = "slow"
 SHARD = 9, 196  # two people, from -10 and 50 degrees
 REFERENCE_QUALITY = 128
 
@@ -47,7 +51,7 @@ def psnr(a: Path, b: Path) -> float:
     return float(10 * np.log10(255**2 / np.mean((pixels(a, "RGB") - pixels(b, "RGB")) ** 2)))
 
 
-def main(folder: Path) -> None:
+def measure(folder: Path) -> None:
     catalog = Catalog(Plan(), ())
     indices = [index for sitting in catalog.sittings(SHARD) for index in sitting]
     names = {index: f"{sample_name(index)}.png" for index in indices[::19]}
@@ -55,7 +59,6 @@ def main(folder: Path) -> None:
     for index, name in names.items():
         render_plainly(catalog.sample(index), folder / "images" / name, folder / "masks" / name)
     plain = 3600 * len(names) / (time.perf_counter() - started)
-    print(f"plain script: {plain:,.0f} samples an hour", flush=True)
 
     for engine in ("neural", "cycles"):
         started = time.perf_counter()
@@ -65,20 +68,22 @@ def main(folder: Path) -> None:
         masks = np.array(
             [(pixels(folder / "masks" / n, "A"), pixels(folder / engine / "masks" / n, "L")) for n in names.values()]
         )
-        print(
-            f"{engine}: {rate:,.0f} samples an hour, {rate / plain:.1f} times the script's. Against its pictures "
-            f"{np.mean(scores):.1f} dB (least {min(scores):.1f}); against its masks, a soft IoU of "
-            f"{masks.min(axis=1).sum() / masks.max(axis=1).sum():.3f}",
-            flush=True,
-        )
+        report(f"`{engine}`: samples an hour", rate, "", ("The plain script", plain))
+        report(f"`{engine}`: PSNR against the script's pictures", np.mean(scores), "dB")
+        report(f"`{engine}`: the least of them", min(scores), "dB")
+        report(f"`{engine}`: soft IoU with the script's masks", masks.min(axis=1).sum() / masks.max(axis=1).sum())
 
     index, name = next(iter(names.items()))
     sample, truth = catalog.sample(index), folder / "truth.png"
     render_plainly(replace(sample, sitting=replace(sample.sitting, quality=REFERENCE_QUALITY)), truth)
     plainly, ours = (psnr(truth, source / "images" / name) for source in (folder, folder / "cycles"))
-    print(f"against {REFERENCE_QUALITY} samples a pixel: the script {plainly:.1f} dB, cycles {ours:.1f} dB")
+    report(f"`cycles`: one picture against {REFERENCE_QUALITY} samples a pixel", ours, "dB", ("The script", plainly))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(Path(scratch))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    run(main)

@@ -1,13 +1,16 @@
-"""Times finding a face, fitting a beard style to it, and fitting our head to meshes, and measures those fits.
+"""Fitting.
 
-python benchmarks/fitting.py PORTRAIT...
+Finding a face in a portrait of 512 pixels, fitting each beard style to it, and fitting our head to eight coarse meshes
+of generated people. Figures are medians.
 """
 
-import sys
-import time
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 
+import inputs
 import numpy as np
+from figures import clock, milliseconds, report, run
 
 from hairlight.faces.finding import find_faces
 from hairlight.faces.styling import fit_style
@@ -20,22 +23,18 @@ from hairlight_dataset.head.heads import make_head
 from hairlight_dataset.head.identity import draw_identity
 from hairlight_dataset.head.landmarks import landmarks
 
+SUITE = "slow"
+
 
 def photos(paths: list[Path]) -> None:
-    finding: list[tuple[float, bool]] = []
-    styling: list[float] = []
-    for path in paths:
-        rgb = open_photo(path, longest=512).rgb
-        start = time.perf_counter()
-        faces = find_faces(rgb)
-        finding.append((time.perf_counter() - start, bool(faces)))
-        if faces and len(styling) < len(BEARDS):
-            start = time.perf_counter()
-            fit_style(faces[0], list(BEARDS)[len(styling)], (rgb.shape[1], rgb.shape[0]))
-            styling.append(time.perf_counter() - start)
-    seconds, found = np.transpose(finding)
-    print(f"A face in {found.sum():.0f} of {len(paths)} photos, in a median of {1000 * np.median(seconds):.0f} ms")
-    print(f"A style in a median of {np.median(styling):.2f} s; the first, which makes the head, in {styling[0]:.2f} s")
+    pictures = [open_photo(path, longest=512).rgb for path in paths]
+    report("Finding a face", np.median([milliseconds(partial(find_faces, rgb), 1) for rgb in pictures]), "ms")
+    found = [(faces[0], (rgb.shape[1], rgb.shape[0])) for rgb in pictures if (faces := find_faces(rgb))]
+    report(f"Portraits with a face found, of {len(paths)}", len(found))
+    fits = (partial(fit_style, face, style, size) for (face, size), style in zip(cycle(found), BEARDS))
+    times = [milliseconds(fit, 1, 0) / 1000 for fit in fits]
+    report("Fitting a style", np.median(times), "s")
+    report("The first style, which makes the head", times[0], "s")
 
 
 def meshes(count: int = 8) -> None:
@@ -44,14 +43,21 @@ def meshes(count: int = 8) -> None:
         shape = draw_identity(0, number).shape
         coarse = make_head(shape, subdivisions=0)
         triangles = np.concatenate([coarse.quads[:, :3], coarse.quads[:, [0, 2, 3]]])
-        start = time.perf_counter()
+        start = clock()
         fit = fit_head(coarse.vertices, triangles)
-        seconds = time.perf_counter() - start
+        seconds = clock() - start
         errors = 1000 * lengths(transformed(landmarks(fit.head), fit.to_mesh) - landmarks(make_head(shape)))
         results.append((seconds, errors[48:].mean(), errors[27:36].mean(), errors[:17].mean()))
-    print("A mesh in {:.1f} s; lips off by {:.1f} mm, nose {:.1f}, jaw {:.1f}".format(*np.median(results, axis=0)))
+    seconds, *parts = np.median(results, axis=0)
+    report("Fitting a mesh", seconds, "s")
+    for name, error in zip(("lips", "nose", "jaw"), parts, strict=True):
+        report(f"Error of its {name}", error, "mm")
+
+
+def main() -> None:
+    photos(inputs.portraits())
+    meshes()
 
 
 if __name__ == "__main__":
-    photos([Path(path) for path in sys.argv[1:]])
-    meshes()
+    run(main)

@@ -1,15 +1,18 @@
-"""Flicker on a turntable at half a degree a frame, beside the paper's configuration of the same networks.
+"""Flicker.
 
-Usage: python benchmarks/flicker.py GROOM...
+Each groom turns by 0.5° a frame, at 512 x 512, from two sides in three looks. The error is the mean difference in 8-bit
+luma between a frame and the one before, reprojected by depth, over solid hair. The paper's configuration is the same
+networks with random strand colors alone, hard edges, and no guides or grading. The error is not corrected for the
+pictures' contrast, which is the deviation of their luma.
 """
 
-import sys
 from itertools import pairwise
-from pathlib import Path
 
+import inputs
 import numpy as np
 import torch
 import torch.nn.functional as F
+from figures import report, run
 from rig import draw, orbit, whole
 from scipy import ndimage
 
@@ -23,6 +26,7 @@ from hairlight.renderer.calibration import Drawing
 from hairlight.renderer.guides import Extent
 from hairlight.renderer.networks import Networks, UNet
 
+SUITE = "slow"
 SIZE, FRAMES, STEP = 512, 4, 0.5
 LOOKS = ("espresso", "golden", "copper")
 
@@ -65,10 +69,10 @@ def reprojection(now: tuple[View, StrandFrame], before: tuple[View, StrandFrame]
     return np.array([y, x])[:, is_same], was[:, is_same]
 
 
-def main(grooms: list[Path]) -> None:
+def main() -> None:
     renderer = api.engine("cpu").renderer
     yaws = [start + STEP * index for start in (30, 150) for index in range(FRAMES)]
-    for groom in grooms:
+    for groom in inputs.grooms():
         errors: dict[str, list[tuple[float, float]]] = {"Hairlight": [], "paper": []}
         for look in map(load_look, LOOKS):
             shots = draw(groom, Style.of(look), lambda hair: [orbit(hair, yaw, SIZE) for yaw in yaws])
@@ -84,11 +88,9 @@ def main(grooms: list[Path]) -> None:
                         moved, shown = ndimage.map_coordinates(last, was, order=3), luma[tuple(here)]
                         errors[name].append((np.abs(shown - moved).mean(), shown.std()))
         (ours, our_contrast), (paper, paper_contrast) = (np.mean(values, axis=0) for values in errors.values())
-        print(
-            f"{groom.name}: {ours:.2f} levels against {paper:.2f}, a ratio of {ours / paper:.2f}; "
-            f"the pictures' own deviations are {our_contrast:.1f} and {paper_contrast:.1f}"
-        )
+        report(f"`{groom.name}`: the error", ours, "levels", ("The paper's configuration", paper))
+        report(f"`{groom.name}`: the contrast", our_contrast, "levels", ("The paper's configuration", paper_contrast))
 
 
 if __name__ == "__main__":
-    main([Path(name) for name in sys.argv[1:]])
+    run(main)

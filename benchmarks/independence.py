@@ -1,25 +1,26 @@
-"""Whether color and lighting can be swapped without changing each other.
+"""Independence of color and lighting.
 
-Usage: python benchmarks/independence.py PHOTOS GROOM, where PHOTOS is a folder; a dozen of its photos are used.
+The demo is rendered with all pairs of twelve photos as its color and its lighting source.
 """
 
-import sys
 from dataclasses import replace
 from itertools import permutations
-from pathlib import Path
 
+import inputs
 import numpy as np
+from figures import report, run
 from lab import to_lab
 from rig import draw, orbit
 
 from hairlight import api
 from hairlight.core.style import Slot, Style
 
+SUITE = "slow"
 COUNT = 12
 
 
-def main(photos: Path, groom: Path) -> None:
-    paths = sorted(photos.iterdir())
+def main() -> None:
+    paths, groom = sorted((inputs.photos() / "images").iterdir()), inputs.demo()
     looks = [api.look_from_photo(paths[index]) for index in np.linspace(0, len(paths) - 1, COUNT).astype(int)]
     hair = {}  # Lab, by the indices of the color and the lighting source
     for lighting, look in enumerate(looks):
@@ -31,9 +32,11 @@ def main(photos: Path, groom: Path) -> None:
     pairs = list(permutations(range(COUNT), 2))
     shifts = [np.linalg.norm(hair[a, a].mean(axis=0) - hair[a, b].mean(axis=0)) for a, b in pairs]
     correlations = [np.corrcoef(hair[a, a][:, 0], hair[b, a][:, 0])[0, 1] for a, b in pairs]
-    print(f"Another lighting moves the mean color by {np.mean(shifts):.2f} dE76, at worst {np.max(shifts):.2f}")
-    print(f"Another color leaves L* correlated at {np.mean(correlations):.3f}, at worst {np.min(correlations):.3f}")
+    report("Another lighting: the shift of the mean color", np.mean(shifts), "dE76")
+    report("The worst pair", np.max(shifts), "dE76")
+    report("Another color: the correlation of L* over the hair", np.mean(correlations))
+    report("The worst pair", np.min(correlations))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    run(main)

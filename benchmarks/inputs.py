@@ -106,4 +106,4 @@ def head() -> Path:
             np.savetxt(file, vertices.reshape(-1, 3), "v %f %f %f")
             np.savetxt(file, quads.reshape(-1, 4), "f %d %d %d %d")
 
-    return made("head.obj", write)
+    return made("ball.obj", write)

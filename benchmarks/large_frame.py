@@ -1,21 +1,20 @@
-"""A 3840 x 2160 final frame: its time, its peak memory, and whether the tiles that the hair is drawn in show.
+"""A 4K frame.
 
-Usage: python benchmarks/large_frame.py GROOM [--samples N] [--suffix .png|.exr]. `hairlight demo` writes a groom.
-The command runs on a copy of the file whose camera is so close that the hair spans the picture's width.
+`hairlight render` writes a 3840 x 2160 PNG of the demo over denoised Cycles at one sample, from so close that the hair
+spans the picture's width. The hair is drawn in tiles: the step is the mean change across a tile's border, over that
+between the rows nearby.
 """
 
-import argparse
-import json
 import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from unittest.mock import patch
 
 import bpy
+import inputs
 import numpy as np
+from commands import HAIRLIGHT, peak_megabytes, seconds
+from figures import report, run
 from numpy.typing import NDArray
 
 from hairlight import api
@@ -28,11 +27,12 @@ from hairlight.stills.opening import open_groom, quiet
 from hairlight.stills.shot import stored_settings
 from hairlight.stills.staging import stage_scene
 
+SUITE = "slow"
 SIZE = 3840, 2160
 OTHER_TILE = 800
 
 
-def save_close_up(groom: Path, samples: int, path: Path) -> Box:
+def save_close_up(groom: Path, path: Path) -> Box:
     """Returns the part of the picture that is cut into tiles."""
 
     def tiled(depsgraph: bpy.types.Depsgraph) -> Box:
@@ -43,7 +43,7 @@ def save_close_up(groom: Path, samples: int, path: Path) -> Box:
         open_groom(groom, None, None, None)
         stage_scene(groom, lambda style: style, SIZE, 150, False, False, False)
         scene = bpy.context.scene
-        scene.cycles.samples, scene.camera.data.lens = samples, 2.5 * scene.camera.data.lens
+        scene.cycles.samples, scene.camera.data.lens = 1, 2.5 * scene.camera.data.lens
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
         return during_render(scene, tiled)
 
@@ -63,30 +63,21 @@ def step_ratios(pixels: NDArray[np.float32], start: int) -> list[float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("groom", type=Path)
-    parser.add_argument("--samples", type=int, default=1, help="of Cycles, which change its time but not its memory")
-    parser.add_argument("--suffix", default=".png")
-    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        blend, output = Path(folder) / "close.blend", Path(folder) / f"frame{options.suffix}"
-        box, started = save_close_up(options.groom, options.samples, blend), time.perf_counter()
-        arguments = ["render", str(blend), "--camera", "--size", "{}x{}".format(*SIZE), "-o", str(output)]
-        subprocess.run([sys.executable, "-m", "hairlight", *arguments], check=True, stdout=subprocess.DEVNULL)
-        seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-        cost = {"seconds": round(seconds), "cpu_seconds": round(usage.ru_utime + usage.ru_stime)}
-        print(json.dumps({**cost, "peak_gb": round(peak, 2)}), flush=True)
+        blend, output = Path(folder) / "close.blend", Path(folder) / "frame.png"
+        box = save_close_up(inputs.demo(), blend)
+        size = "{}x{}".format(*SIZE)
+        report("Time", seconds(*HAIRLIGHT, "render", blend, "--camera", "--size", size, "-o", output), "s")
+        report("Peak memory", peak_megabytes(resource.RUSAGE_CHILDREN), "MB")
         pixels = hair_alone(blend)
         with patch.object(drawing, "TILE", OTHER_TILE):
             change = np.abs(hair_alone(blend) - pixels)
-    seams = {
-        "hair_share": round(float(pixels[..., 3].mean() / 255), 2),
-        "step_ratios": step_ratios(pixels, box.top) + step_ratios(pixels.swapaxes(0, 1), box.left),
-        "mean_change_with_other_tiles": round(float(change.mean()), 3),
-    }
-    print(json.dumps(seams))
+    steps = step_ratios(pixels, box.top) + step_ratios(pixels.swapaxes(0, 1), box.left)
+    report("The hair's share of the picture", pixels[..., 3].mean() / 2.55, "%")
+    report("The least step", min(steps))
+    report("The greatest step", max(steps))
+    report("The mean change with other tiles", change.mean(), "levels")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

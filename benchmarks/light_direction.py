@@ -1,17 +1,19 @@
-"""How well the light is estimated from hair.
+"""Light direction.
 
-Usage: python benchmarks/light_direction.py [--groom GROOM [HEAD]]... [--photos FOLDER]
-
-Grooms are strand files, rendered in Cycles under known lamps; one without a head is put on the demo's.
-Photos are compared with their mirror images, each going through its own segmentation.
+Each groom is rendered in Cycles from six sides under six random lamps each: azimuth ±100°, elevation 0° to 65°, size up
+to 60°. The pictures are 128 pixels wide, with true masks. A strand file sits on the `head.obj` beside it, or else on
+the demo's bust. The estimator was neither fitted nor tuned on these grooms. The baseline always guesses the mean of
+these very lights. Real photos are compared with their mirror images, each through its own segmentation.
 """
 
-import argparse
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bpy
+import inputs
 import numpy as np
+from figures import report, run
 from lamp_stage import LampStage, direction
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
@@ -19,12 +21,14 @@ from PIL import Image, ImageOps
 from hairlight import api
 from hairlight.capture.meshes import add_mesh
 from hairlight.core.errors import HairlightError
+from hairlight.core.strand_files import STRAND_SUFFIXES
 from hairlight.renderer.light_estimation import MIRROR
 from hairlight.segmenter.swatch import make_swatch
 from hairlight.stills.opening import open_groom, quiet
 from hairlight_dataset.head.heads import make_head
 from hairlight_dataset.scalp.hairline import scatter_roots
 
+SUITE = "slow"
 YAWS, LAMPS_A_VIEW = (0, 35, -35, 80, -130, 180), 6
 SIDE, SAMPLES = 128, 16
 
@@ -73,12 +77,13 @@ def render_cases(groom: Path, head: Path | None, rng: np.random.Generator) -> tu
     return np.array(lights), swatches
 
 
-def report_errors(name: str, true: NDArray, found: NDArray) -> None:
-    """Each figure beside that of always guessing the mean of these very lights."""
-    for label, guess in ((f"{name}, {len(true)} renders", found), ("  always the mean", true.mean(axis=0))):
-        median, ninetieth = np.percentile(degrees_between(true, guess), [50, 90])
-        softness, fill = np.abs(true - guess)[:, 3:].mean(axis=0)
-        print(f"{label}: median {median:.1f} deg, 90% under {ninetieth:.1f}; softness {softness:.2f}, fill {fill:.2f}")
+def report_errors(true: NDArray, found: NDArray) -> None:
+    def errors(guess: NDArray) -> list[float]:
+        return [*np.percentile(degrees_between(true, guess), [50, 90]), *np.abs(true - guess)[:, 3:].mean(axis=0)]
+
+    names = f"The median error of {len(true)} renders", "90% are under", "Error of the softness", "Error of the fill"
+    for name, unit, ours, guessed in zip(names, ("°", "°", "", ""), errors(found), errors(true.mean(0)), strict=True):
+        report(name, ours, unit, ("Always the mean", guessed))
 
 
 def report_mirroring(photos: Path) -> None:
@@ -87,37 +92,28 @@ def report_mirroring(photos: Path) -> None:
         mirrored = Path(folder) / "mirrored.png"
         for path in sorted(photos.iterdir()):
             ImageOps.mirror(Image.open(path)).save(mirrored, compress_level=0)
-            try:
+            with suppress(HairlightError):  # the count in the measure's name leaves it out
                 pairs.append([api.look_from_photo(photo).codes.light for photo in (path, mirrored)])
-            except HairlightError as error:
-                print(f"{path.name}: {error}")
     lights, others = np.array(pairs).swapaxes(0, 1)
-    median, ninetieth, worst = np.percentile(degrees_between(lights, others * MIRROR), [50, 90, 100])
-    print(f"{len(pairs)} photos against their mirror images: median {median:.1f} deg, 90% under {ninetieth:.1f}")
-    print(
-        f"  worst {worst:.1f} deg; if the light were left unmirrored, {np.median(degrees_between(lights, others)):.1f}"
-    )
+    apart = degrees_between(lights, others * MIRROR)
+    unflipped = "Not flipped back", np.median(degrees_between(lights, others))
+    report(f"{len(pairs)} photos against their mirror images: the median", np.median(apart), "°", unflipped)
+    report("The worst", apart.max(), "°")
     aside = np.abs(lights[:, 0]) > np.sin(np.radians(10))
-    print(f"  {((lights * others)[aside, 0] < 0).sum()} of the {aside.sum()} lights over 10 deg aside change sides")
-    print(f"  {(lights[:, 1] > 0).sum()} lights are above the horizon, {(lights[:, 2] > 0).sum()} in front")
+    report(f"Lights that change sides, of {aside.sum()} over 10° aside", ((lights * others)[aside, 0] < 0).sum())
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--groom", type=Path, nargs="+", action="append", default=[])
-    parser.add_argument("--photos", type=Path)
-    arguments = parser.parse_args()
     rng, results = np.random.default_rng(0), []
-    for groom, *head in arguments.groom:
-        true, swatches = render_cases(groom, head[0] if head else None, rng)
+    strand_files = [groom for groom in inputs.given("groom") if groom.suffix.lower() in STRAND_SUFFIXES]
+    for groom in strand_files or [inputs.strands(10_000)]:
+        head = groom.with_name("head.obj")
+        true, swatches = render_cases(groom, head if head.exists() else None, rng)
         found = [api.engine().renderer.encode(swatch, groom.stem).codes.light for swatch in swatches]
         results.append((true, np.array(found)))
-        report_errors(groom.name, *results[-1])
-    if len(results) > 1:
-        report_errors("all", *np.concatenate(results, axis=1))
-    if arguments.photos:
-        report_mirroring(arguments.photos)
+    report_errors(*np.concatenate(results, axis=1))
+    report_mirroring(inputs.photos() / "images")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,16 +1,19 @@
-"""The painter's direction, color, locality and speed. Usage: python benchmarks/painting.py PORTRAIT [--cpu-time]"""
+"""Painting.
 
-import json
+A full beard on the first portrait. The baseline is our reconstruction of the paper's two pix2pix U-Nets, in float32. An
+edit is a stroke 17 mm long in another color; pixels change beyond it, faintly, since the networks redo whole tiles. The
+hair's direction is compared with the strokes' in six fields, and its mean color with the one asked for.
+"""
+
 import statistics
-import sys
-import time
-from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 import cv2
+import inputs
 import numpy as np
 import torch
+from figures import milliseconds, report, run
 from lab import to_lab
 from scipy import ndimage
 
@@ -21,15 +24,9 @@ from hairlight.core.strokes import fill_strokes
 from hairlight.painter.paper import PaperNetworks
 from hairlight.photos import Photo, open_photo
 
-CLOCK = time.process_time if "--cpu-time" in sys.argv else time.perf_counter
+SUITE = "speed"
 ROUNDS = 5
 COLORS = ("#1a1512", "#3d2b1f", "#7a4424", "#a88a5c", "#a0a0a0", "#30509a")
-
-
-def milliseconds(work: Callable[..., object], *arguments: object) -> float:
-    start = CLOCK()
-    work(*arguments)
-    return 1000 * (CLOCK() - start)
 
 
 def resized(photo: Photo, pixels: float) -> Photo:
@@ -50,7 +47,7 @@ def direction_errors(photo: Photo, sketch: Sketch) -> np.ndarray:
     return np.abs(np.degrees(np.angle(tensor[y, x] / (ways[kept] @ (1, 1j)) ** 2))) / 2
 
 
-def directions(photo: Photo, sketch: Sketch) -> dict[str, dict[str, float]]:
+def directions(photo: Photo, sketch: Sketch) -> None:
     def turned(angles: np.ndarray) -> np.ndarray:
         return np.stack([np.cos(angles), np.sin(angles)], -1)
 
@@ -61,21 +58,21 @@ def directions(photo: Photo, sketch: Sketch) -> dict[str, dict[str, float]]:
     sketches = {name: replace(sketch, strokes=fill_strokes(sketch, field)) for name, field in fields.items()}
     swirl = fill_strokes(sketch, lambda p: turned(1.6 + 0.8 * np.sin(p[..., 1] / (12 * sketch.anchor.millimeter))))
     sketches |= {"waves": replace(sketch, strokes=swirl), "the style's": sketch}
-    errors = {name: direction_errors(photo, each) for name, each in sketches.items()}
-    return {name: {"mean": each.mean(), "worst tenth": np.quantile(each, 0.9)} for name, each in errors.items()}
+    errors = [direction_errors(photo, each) for each in sketches.values()]
+    report("The direction's mean error, in the best field", min(each.mean() for each in errors), "°")
+    report("In the worst field", max(each.mean() for each in errors), "°")
+    report("The worst tenth of a field starts at", max(np.quantile(each, 0.9) for each in errors), "°")
 
 
-def color_errors(photo: Photo, sketch: Sketch) -> dict[str, float]:
+def colors(photo: Photo, sketch: Sketch) -> None:
     """dE76 between the color asked for and the mean of the opaque hair, shade included."""
-    errors = {}
     for name in COLORS:
         layer = np.asarray(painting.paint(photo, sketch.recolored(parse_color(name)), "cpu").layer)
         mean = layer[layer[..., 3] > 240][:, :3].mean(0)
-        errors[name] = float(np.linalg.norm(to_lab(mean) - to_lab(255 * np.array(parse_color(name)))))
-    return errors
+        report(f"The color `{name}`", np.linalg.norm(to_lab(mean) - to_lab(255 * np.array(parse_color(name)))), "dE76")
 
 
-def edits(photo: Photo, sketch: Sketch) -> dict[str, float]:
+def edits(photo: Photo, sketch: Sketch, size: str) -> None:
     """Strokes 17 mm long in another color, drawn across the beard."""
     canvas, anchor = painting.canvas_for(photo, "cpu"), sketch.anchor
     canvas.repaint(sketch)
@@ -86,43 +83,37 @@ def edits(photo: Photo, sketch: Sketch) -> dict[str, float]:
             replace(sketch, strokes=sketch.strokes + Strokes.of([line], (0.6, 0.3, 0.1, 1))),
             canvas.picture.copy(),
         )
-        times.append(milliseconds(canvas.repaint, sketch))
+        times.append(milliseconds(partial(canvas.repaint, sketch), 1, 0))
         changed = np.argwhere(cv2.absdiff(before, canvas.picture).any(2))[:, ::-1]
         reaches.append(np.linalg.norm(changed - changed.clip(*line), axis=1).max())
-    return {"median_ms": statistics.median(times), "worst_ms": max(times), "farthest_change_px": max(reaches)}
+    report(f"An edit at {size}", statistics.median(times), "ms")
+    report("The farthest change from its stroke", max(reaches), "pixels")
 
 
-def whole(photo: Photo, sketch: Sketch) -> dict[str, float]:
+def whole(photo: Photo, sketch: Sketch) -> None:
     """Ours from the photo's pixels and a sketch to the picture, and the paper's networks alone. They take turns."""
     paper = PaperNetworks().eval()
-    inputs = [torch.rand(1, channels, 512, 512) for channels in (3, 1, 4)]
+    planes = [torch.rand(1, channels, 512, 512) for channels in (3, 1, 4)]
     ours, theirs = [], []
     for _ in range(1 + ROUNDS):  # the first round warms both up
-        theirs.append(milliseconds(torch.inference_mode()(paper), *inputs))
-        ours.append(milliseconds(painting.paint, photo, sketch, "cpu"))
-    ours_ms, paper_ms = statistics.median(ours[1:]), statistics.median(theirs[1:])
-    return {"ms": ours_ms, "paper_ms": paper_ms, "speedup": paper_ms / ours_ms}
+        theirs.append(milliseconds(partial(torch.inference_mode()(paper), *planes), 1, 0))
+        ours.append(milliseconds(partial(painting.paint, photo, sketch, "cpu"), 1, 0))
+    baseline = "The paper's networks", statistics.median(theirs[1:])
+    report("A whole beard at 512 x 512", statistics.median(ours[1:]), "ms", baseline)
 
 
 def main() -> None:
-    portrait = open_photo(Path(sys.argv[1]))
+    portrait = open_photo(inputs.portraits()[0])
     small, large = resized(portrait, 512 * 512), resized(portrait, 12e6)
     sketch, large_sketch = (painting.sketch_from_style(photo, "full", COLORS[1]) for photo in (small, large))
-    results = {
-        "threads": torch.get_num_threads(),
-        "face_px": [sketch.anchor.width, large_sketch.anchor.width],
-        "direction_degrees": directions(small, sketch),
-        "color_dE": color_errors(small, sketch),
-        "edit_512": edits(small, sketch),
-        "whole_512": whole(small, sketch),
-        "edit_12_megapixels": edits(large, large_sketch),
-        "whole_12_megapixels_ms": milliseconds(painting.paint, large, large_sketch, "cpu"),
-    }
-    for name, result in json.loads(
-        json.dumps(results, default=float), parse_float=lambda text: round(float(text), 1)
-    ).items():
-        print(f"{name}: {result}")
+    whole(small, sketch)
+    edits(small, sketch, "512 x 512")
+    size = f"12 megapixels, with a face {large_sketch.anchor.width:,.0f} pixels wide"
+    report(f"A whole beard at {size}", milliseconds(partial(painting.paint, large, large_sketch, "cpu"), 1), "ms")
+    edits(large, large_sketch, "12 megapixels")
+    directions(small, sketch)
+    colors(small, sketch)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -23,7 +24,7 @@ def run_benchmark(benchmark: Benchmark, options: argparse.Namespace) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         record, start = Path(folder, "record.jsonl"), time.perf_counter()
         record.touch()
-        environment = os.environ | variables | {RECORD: str(record)}
+        environment = os.environ | variables | {RECORD: str(record), "HAIRLIGHT_KEYS": str(Path(folder, "keys"))}
         process = subprocess.run(
             [sys.executable, benchmark.script], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
         )
@@ -31,7 +32,7 @@ def run_benchmark(benchmark: Benchmark, options: argparse.Namespace) -> Result:
     if process.returncode:
         sys.stderr.buffer.write(process.stderr)
     used = {entry["option"] for entry in entries if "option" in entry}
-    words = [f"--{name} {path.name}" for name in paths if name in used for path in paths[name]]
+    words = [f"--{name} {shlex.quote(path.name)}" for name in paths if name in used for path in paths[name]]
     return Result.of(
         name=benchmark.name,
         command=" ".join(["./run bench", benchmark.name, *words, *["--cpu-time"] * options.cpu_time]),

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 
 def run_as_program(work: Callable[[], int]) -> int:
@@ -18,7 +19,7 @@ def run_as_program(work: Callable[[], int]) -> int:
     return statuses[0]
 
 
-def _end(status: int) -> None:
+def _end(status: int) -> NoReturn:
     """Taking PyTorch's modules apart would take half a second, and bpy can hang over its own."""
     if bpy := sys.modules.get("bpy"):
         with suppress(OSError):
