@@ -13,7 +13,7 @@ import pytest
 from hypothesis import settings
 
 # Before bpy loads, so that the tests never touch the developer's own Blender profile.
-os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="hairlight-profile-")
+os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="hairlight prófile 髪 ")
 os.environ["HAIRLIGHT_KEYS"] = str(Path(os.environ["BLENDER_USER_RESOURCES"], "my kéys 髪"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -54,9 +54,10 @@ def engine():
 
 @pytest.fixture(scope="session")
 def demo(program, tmp_path_factory):
-    """The folder that `hairlight demo` writes."""
-    folder = tmp_path_factory.mktemp("demo") / "démo 髪"
-    subprocess.run([program, "demo", "-o", folder], check=True, timeout=900)
+    """The folder that `hairlight demo` writes. Runs that name one HAIRLIGHT_DEMO folder share it."""
+    folder = Path(os.environ.get("HAIRLIGHT_DEMO") or tmp_path_factory.mktemp("demo")) / "démo 髪"
+    if not (folder / "contact-sheet.png").exists():
+        subprocess.run([program, "demo", "-o", folder], check=True, timeout=900)
     return folder
 
 

@@ -8,7 +8,8 @@ import subprocess
 import sys
 import threading
 import zipfile
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..core.amounts import disk_space
@@ -28,16 +29,27 @@ def main(folder: str, plan: str = "") -> None:
     environment = Environment(Path(folder))
     exit_with_parent(_is_cancelled.set)
     try:
-        # SQLite's is the one file lock that Python has on every system. It ends with the process.
-        with explained("write", environment.folder), closing(sqlite3.connect(f"{folder}.lock", LOCK_PATIENCE)) as lock:
-            lock.execute("BEGIN EXCLUSIVE")
-            _install(environment, Plan(**json.loads(plan))) if plan else _remove(environment)
-    except sqlite3.Error as error:
-        is_busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-        sys.exit("Another Blender is installing or removing the backend." if is_busy else f"Cannot write {folder}.")
+        with explained("write", environment.folder), _alone(environment.folder.with_suffix(".lock")):
+            if plan:
+                _install(environment, Plan(**json.loads(plan)))
+            else:
+                _remove(environment)
     except HairlightError as error:
         sys.exit(str(error))
     print("{}")
+
+
+@contextmanager
+def _alone(path: Path) -> Iterator[None]:
+    """SQLite's is the one file lock that Python has on every system. It ends with the process."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+    with closing(sqlite3.connect(path, LOCK_PATIENCE)) as lock:
+        try:
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            raise HairlightError("Another Blender is installing or removing the backend.") from error
+        yield
 
 
 def _install(environment: Environment, plan: Plan) -> None:
@@ -89,7 +101,7 @@ def _unpack_uv(tools: Path) -> Path:
     return program
 
 
-def _settings(plan: Plan) -> dict[str, str]:
+def uv_settings(plan: Plan) -> dict[str, str]:
     """The user's own settings of uv, such as mirrors, apply; but all that it writes stays in the backend's folder."""
     defaults = {"UV_PYTHON_PREFERENCE": "only-managed", "UV_TORCH_BACKEND": "auto" if plan.gpu else "cpu"}
     ours = {
@@ -112,7 +124,7 @@ def _run(uv: Path, plan: Plan, step: str, *arguments: str | Path) -> None:
         process = subprocess.Popen(
             [uv, *arguments],
             cwd=uv.parent,
-            env=_settings(plan),
+            env=uv_settings(plan),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
