@@ -18,6 +18,7 @@ from ..training.pretrained import pretrained
 
 INCEPTION = "timm/inception_v3.tv_in1k"
 BATCH = 16
+_NORM = ("running_mean", "running_var", "weight", "bias")
 # Each block's branches, in the order in which they are joined, and how many layers each has.
 _FINE = {"1x1": 1, "5x5": 2, "3x3dbl": 3, "_pool": 1}
 _MIDDLE = {"1x1": 1, "7x7": 3, "7x7dbl": 5, "_pool": 1}
@@ -32,12 +33,12 @@ class Inception:
         self.device, self.dtype, source = device, fast_dtype(device), pretrained(INCEPTION)
         self._layers = {}
         for name in (key.removesuffix(".conv.weight") for key in source if key.endswith(".conv.weight")):
-            mean, variance, *affine = (
-                source[f"{name}.bn.{x}"] for x in ("running_mean", "running_var", "weight", "bias")
+            mean, variance, gain, shift = (source[f"{name}.bn.{x}"] for x in _NORM)
+            weight, bias = fuse_conv_bn_weights(source[f"{name}.conv.weight"], None, mean, variance, 1e-3, gain, shift)
+            self._layers[name] = (
+                weight.detach().to(device, self.dtype, memory_format=torch.channels_last),
+                bias.detach().to(device, self.dtype),
             )
-            weight, bias = fuse_conv_bn_weights(source[f"{name}.conv.weight"], None, mean, variance, 1e-3, *affine)
-            weight = weight.detach().to(device, self.dtype, memory_format=torch.channels_last)
-            self._layers[name] = weight, bias.detach().to(device, self.dtype)
 
     @torch.inference_mode()
     def __call__(self, pictures: Pixels, side: int) -> Floats:

@@ -34,10 +34,10 @@ class Job:
     def cache(self) -> Path:
         return self.output / "cache"
 
-    def examples(self, **wants: Any) -> list[Example]:
+    def examples(self, longest: int = LONGEST, **wants: Any) -> list[Example]:
         """Read as for training; see `Wants`."""
         return load_examples(
-            self.data, Wants(LONGEST, **wants), self.cache, lambda photo: self.engine.segmenter.mattes(photo), self.say
+            self.data, Wants(longest, **wants), self.cache, lambda photo: self.engine.segmenter.mattes(photo), self.say
         )
 
     def some(self, items: Sequence[Item], most: int | None = None) -> list[Item]:

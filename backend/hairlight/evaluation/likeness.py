@@ -13,6 +13,7 @@ from ..device import fast_dtype
 from ..training.perceptual import VGG, Vgg, perceptual_loss
 from .patches import Mask
 from .report import Score
+from .shading import detail_kept
 
 PERCEPTUAL = f"{VGG}, relu1_2 to relu3_3"
 Measures = dict[str, float]
@@ -34,6 +35,7 @@ class Likeness:
         return [
             pixel_measures(photo, picture, mask)
             | {"Perceptual": float(perceptual_loss(self._features(picture), real, weight))}
+            | {"Detail": detail_kept(photo, picture, mask)}
             for picture in (np.where(mask[..., None], picture, photo) for picture in pictures)
         ]
 

@@ -16,12 +16,13 @@ from .realism import FEWEST, FLOOR, PATCH_SIDE, compare, paired_fid
 from .report import Report, Score, Table
 
 PHOTOS = 100  # as in the paper
+LONGEST = 640  # a head of about the size of the paper's
 PICTURE_SIDE = 299  # at which Inception sees a whole picture
 PAPER = {"L1": Score(0.0275), "PSNR": Score(24.31), "SSIM": Score(0.68), "FID": Score(53.15)}
 
 
 def evaluate(job: Job) -> Report:
-    examples, device = job.some(job.examples(), PHOTOS), job.engine.device
+    examples, device = job.some(job.examples(LONGEST), PHOTOS), job.engine.device
     inception, likeness, sheet = Inception(device), Likeness(device), []
     hair, whole = defaultdict[str, list[Measures]](list), defaultdict[str, list[Measures]](list)
     features, patches = defaultdict[str, list[Floats]](list), defaultdict[str, list[Floats]](list)
@@ -61,4 +62,4 @@ def _wholes(measures: dict[str, list[Measures]], features: dict[str, list[Floats
     real = np.stack(features[FLOOR])
     table = {name: means(x) | {"FID": paired_fid(np.stack(features[name]), real)} for name, x in measures.items()}
     floor = compare({FLOOR: real[::2]}, real[1::2])[FLOOR]["FID"]
-    return table | {f"{FLOOR}, in two halves": {"FID": floor}, "The paper, on its own data": PAPER}
+    return table | {"Half the photos against the others": {"FID": floor}, "The paper, on its own data": PAPER}

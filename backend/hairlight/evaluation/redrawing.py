@@ -4,19 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-from scipy.ndimage import gaussian_filter
-
-from ..core.frame import Pixels
-from ..core.look import BLACK, LUMA
-from ..core.strands import Floats
 from ..renderer.redrawing import redraw
 from .job import Job, counted, is_shown
 from .likeness import Likeness, Measures, means
-from .patches import Mask, RealHair
+from .patches import RealHair
 from .report import Score, Table
+from .shading import shading_correlation, strand_change
 
-HEAD_SIGMA, STRAND_SIGMA = 24, 3  # pixels of a swatch: shading wider than the first, and detail finer than the second
 UNGUIDED, RELIT, RESTRUCTURED = "Guides off", "Another lighting code", "Another structure code"
 
 
@@ -47,22 +41,3 @@ def evaluate(job: Job, photos: Sequence[RealHair]) -> dict[str, Table]:
         "Photos from their own edges": {name: means(values) for name, values in measures.items()},
         "Both guides off": {name: {"Mean": Score.mean(values)} for name, values in checks.items()},
     }
-
-
-def shading_correlation(a: Pixels, b: Pixels, mask: Mask) -> float:
-    """Flat shading follows no other, so it scores 0."""
-    x, y = (_blurred_gray(picture, mask, HEAD_SIGMA) for picture in (a, b))
-    return float(np.mean((x - x.mean()) * (y - y.mean())) / max(x.std() * y.std(), 1e-6))
-
-
-def strand_change(a: Pixels, b: Pixels, mask: Mask) -> float:
-    """The mean difference of their fine detail, as a share of the first one's."""
-    x, y = (_blurred_gray(picture, mask, 0) - _blurred_gray(picture, mask, STRAND_SIGMA) for picture in (a, b))
-    return float(np.abs(x - y).mean() / max(np.abs(x).mean(), 1e-6))
-
-
-def _blurred_gray(picture: Pixels, mask: Mask, sigma: float) -> Floats:
-    """Log luma at the hair's pixels, blurred within the hair."""
-    gray = np.log(picture @ np.array(LUMA, np.float32) / 255 + BLACK)
-    total, weight = (gaussian_filter(x, sigma, mode="constant") for x in (gray * mask, mask.astype(np.float32)))
-    return np.asarray(total[mask] / weight[mask])

@@ -60,7 +60,7 @@ def on_grooms(job: Job, scenes: list[Scene], others: list[RealHair]) -> Table:
         stack = np.stack(patches)
         if not is_kept:
             return inception()(stack, PATCH_SIDE)
-        kept = job.cache / f"features-{PATCH_SIDE}-{hashlib.sha256(stack).hexdigest()[:24]}.safetensors"
+        kept = job.cache / f"features-{PATCH_SIDE}-{hashlib.sha256(stack.tobytes()).hexdigest()[:24]}.safetensors"
         if not kept.exists():
             write_file(kept, save({"features": inception()(stack, PATCH_SIDE)}))
         return np.asarray(load_file(kept)["features"])

@@ -18,11 +18,11 @@ class Score:
         return cls(float(np.mean(values)), spread)
 
     def __str__(self) -> str:
-        if isinstance(self.value, int):
-            return str(self.value)
+        if not self.spread:
+            return str(round(self.value, 4))
         # As many places as show two digits of the spread.
-        places = int(np.clip(1 - np.floor(np.log10(self.spread)), 0, 4)) if self.spread else 3
-        return f"{self.value:.{places}f}" + ("" if self.spread is None else f" ± {self.spread:.{places}f}")
+        places = int(np.clip(1 - np.floor(np.log10(self.spread)), 0, 4))
+        return f"{self.value:.{places}f} ± {self.spread:.{places}f}"
 
 
 Table = dict[str, dict[str, Score]]  # by row, then by column

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -79,8 +80,10 @@ def make_scene(
         )
     arrays = load_file(kept)
     traced = {kind: arrays.pop(kind) for kind in ("denoised", "noisy")}
-    values = {name: x if x.ndim > 1 else tuple(x.tolist()) if x.ndim else x.item() for name, x in arrays.items()}
-    frame = StrandFrame(**values)
+    stored: dict[str, Any] = {
+        name: x if x.ndim > 1 else tuple(x.tolist()) if x.ndim else x.item() for name, x in arrays.items()
+    }
+    frame = StrandFrame(**stored)
     return Scene(str(groom), photo, look, frame, _sampling(groom, frame), traced)
 
 
