@@ -72,7 +72,11 @@ class UseBuiltInLook(LookOperator):
 
     bl_idname, bl_label = "hairlight.use_built_in_look", "Built-in Look"
 
-    name: EnumProperty(items=[(name, name.capitalize(), "") for name in built_in_looks()])
+    name: EnumProperty(
+        name="Look",
+        description="One of the looks that ship",
+        items=[(name, name.capitalize(), "") for name in built_in_looks()],
+    )
 
     def act(self, source: Any) -> None:
         set_look(source, load_look(self.name).to_json())

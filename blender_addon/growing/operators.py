@@ -44,7 +44,7 @@ class Adding:
 
     seed: _limited("seed", "Each number gives another variation", 0, IntProperty)
     random_person: BoolProperty(name="Random Age and Skin", description="Draw both from the seed", default=True)
-    age: _limited("age", "In years", 30, IntProperty)
+    age: _limited("age", "The age of a new head, in years", 30, IntProperty)
     skin_tone: _limited("skin_tone", "From 1, the palest, to 10, the darkest", 4)
 
     @classmethod
@@ -153,5 +153,5 @@ class AddHair(Growing, bpy.types.Operator):
     bl_idname, bl_label = "hairlight.add_hair", "Add Hair"
     kind, object_name, styles = "scalp", "Hair", SCALP_ITEMS
 
-    style: EnumProperty(name="Style", description="The hairstyle", items=SCALP_ITEMS, default="wavy")
+    style: EnumProperty(name="Style", description="The cut of the hair", items=SCALP_ITEMS, default="wavy")
     masculinity: _masculinity(0)

@@ -76,7 +76,7 @@ class FitBeard(EaselOperator):
 
     bl_idname, bl_label = "hairlight.fit_beard", "Fit a Beard"
 
-    style: EnumProperty(name="Style", items=BEARD_ITEMS)
+    style: EnumProperty(name="Style", description="The cut of the beard", items=BEARD_ITEMS)
 
     def act(self, _photo: bpy.types.Image, easel: Easel) -> None:
         self.ask(easel, "Fitting the beard", partial(FitStyle, style=self.style, color=easel.sketch().color))

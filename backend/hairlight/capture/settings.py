@@ -85,8 +85,10 @@ def _angle(name: str, description: str) -> Any:
     )
 
 
-def _color(name: str, default: tuple[float, float, float]) -> Any:
-    return FloatVectorProperty(name=name, subtype="COLOR_GAMMA", default=default, min=0, max=1, update=changed)
+def _color(name: str, description: str, default: tuple[float, float, float]) -> Any:
+    return FloatVectorProperty(
+        name=name, description=description, subtype="COLOR_GAMMA", default=default, min=0, max=1, update=changed
+    )
 
 
 class HairlightLook(bpy.types.PropertyGroup):
@@ -115,17 +117,17 @@ class Styled:
     color: PointerProperty(type=HairlightSlot)
     lighting: PointerProperty(type=HairlightSlot)
     structure: PointerProperty(type=HairlightSlot)
-    swatch: _color("Color", (0.45, 0.2, 0.1))
+    swatch: _color("Color", "The mean color to give the hair", (0.45, 0.2, 0.1))
     swatch_amount: _share("Color", "How far the hair's mean color moves to this one")
-    root: _color("Roots", (0.12, 0.07, 0.05))
+    root: _color("Roots", "The color to dye the roots", (0.12, 0.07, 0.05))
     root_amount: _share("Roots", "How strongly the roots take this color")
-    tip: _color("Tips", (0.75, 0.6, 0.4))
+    tip: _color("Tips", "The color to dye the tips", (0.75, 0.6, 0.4))
     tip_amount: _share("Tips", "How strongly the tips take this color")
     exposure: _number("Exposure", "Brightness, in stops", 0)
     gloss: _number("Gloss", "The strength of highlights", 1)
     contrast: _number("Contrast", "The range from shadows to highlights", 1)
     surprise: _share("Surprise", "How far to go toward the random look that the seed draws")
-    seed: IntProperty(name="Seed", min=0, update=changed)
+    seed: IntProperty(name="Seed", description="Each number draws another random look", min=0, update=changed)
     light: EnumProperty(name="Light", items=LIGHTS, update=changed)
     turn: _angle("Turn", "Moves the photo's light to the right")
     tilt: _angle("Tilt", "Moves the photo's light upward")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..core.errors import HairlightError
 from ..core.files import refuse_overwrite
-from ..core.photo_messages import METHODS, PARTS
+from ..core.photo_choices import METHODS, PARTS
 from ..photo_files import PHOTO_SUFFIXES, VIDEO_SUFFIXES, is_video
 from .reporting import report
 

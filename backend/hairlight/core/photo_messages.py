@@ -7,10 +7,8 @@ from numpy.typing import NDArray
 
 from .errors import HairlightError
 from .frame import Pixels
+from .photo_choices import PARTS
 from .style import Style
-
-PARTS = ("hair", "beard", "both")
-METHODS = ("network", "table")  # of recoloring; the first is the default
 
 Mask = NDArray[np.bool_]  # (H, W): where a whole, upright photo has hair, at any size
 

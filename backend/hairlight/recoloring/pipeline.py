@@ -10,7 +10,8 @@ from PIL import Image
 
 from ..core.errors import HairlightError
 from ..core.look import Codes
-from ..core.photo_messages import METHODS, PARTS, check_choice
+from ..core.photo_choices import METHODS, PARTS
+from ..core.photo_messages import check_choice
 from ..core.sketch import Color
 from ..engine import Engine
 from ..photos import Photo, open_photo
