@@ -91,11 +91,14 @@ def test_the_segmenter_is_scored_on_the_photos_that_have_masks(engine, tmp_path,
     for name, is_right in (("curly", True), ("short", False)):
         hair = engine.segmenter.mattes(open_photo(images / f"{name}.jpg"), True).hair > 127
         Image.fromarray(hair == is_right).save(masks / f"{name}.png")
+    Image.new("L", (320, 320)).save(masks / "straight.png")
     (masks / "kinky.png").write_bytes(b"damaged")
     tables, said = evaluate(capsys, "segmenter", "--data", images.parent)
     overlaps = {name: row["IoU"]["value"] for name, row in tables["Overlap"].items()}
-    assert overlaps == pytest.approx({"Hair": 0.5, "Hair, curly": 1, "Hair, short": 0}, abs=0.01)
-    assert "3 of 6 photos that have no mask" in said and "kinky.png" in said
+    assert overlaps == pytest.approx({"hair": 0.5, "hair, curly": 1, "hair, short": 0}, abs=0.01)
+    counts = {name: [cell["value"] for cell in row.values()] for name, row in tables["Presence"].items()}
+    assert counts == {"hair found": [2, 2], "hair invented": [1, 1]}
+    assert "2 of 6 photos that have no mask" in said and "kinky.png" in said
 
 
 def test_the_recognizers_mistakes_are_counted(tmp_path, capsys):

@@ -12,11 +12,10 @@ from ..core.frame import Pixels
 from ..device import fast_dtype
 from ..training.perceptual import VGG, Vgg, perceptual_loss
 from .patches import Mask
-from .report import Score
+from .report import Measures
 from .shading import detail_kept
 
 PERCEPTUAL = f"{VGG}, relu1_2 to relu3_3"
-Measures = dict[str, float]
 
 
 class Likeness:
@@ -51,7 +50,3 @@ def pixel_measures(photo: Pixels, picture: Pixels, mask: Mask) -> Measures:
     error = (a - b)[mask].astype(float)
     psnr = -10 * np.log10(max(np.mean(error**2), 1e-10))
     return {"L1": float(np.abs(error).mean()), "PSNR": float(psnr), "SSIM": float(similarity[mask].mean())}
-
-
-def means(photos: Sequence[Measures]) -> dict[str, Score]:
-    return {name: Score.mean([measures[name] for measures in photos]) for name in photos[0]}

@@ -10,10 +10,10 @@ from ..core.strands import Floats
 from ..painter.trials import VARIANTS, repaint
 from .inception import INCEPTION, Inception
 from .job import Job, counted, is_shown
-from .likeness import PERCEPTUAL, Likeness, Measures, means, pixel_measures
+from .likeness import PERCEPTUAL, Likeness, pixel_measures
 from .patches import Sampling
 from .realism import FEWEST, FLOOR, PATCH_SIDE, compare, paired_fid
-from .report import Report, Score, Table
+from .report import Measures, Report, Score, Table, means
 
 PHOTOS = 100  # as in the paper
 LONGEST = 640  # a head of about the size of the paper's

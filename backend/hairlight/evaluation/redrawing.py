@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from ..renderer.redrawing import redraw
 from .job import Job, counted, is_shown
-from .likeness import Likeness, Measures, means
+from .likeness import Likeness
 from .patches import RealHair
-from .report import Score, Table
+from .report import Measures, Score, Table, means
 from .shading import shading_correlation, strand_change
 
 UNGUIDED, RELIT, RESTRUCTURED = "Guides off", "Another lighting code", "Another structure code"

@@ -26,6 +26,11 @@ class Score:
 
 
 Table = dict[str, dict[str, Score]]  # by row, then by column
+Measures = dict[str, float]  # of one photo
+
+
+def means(photos: Sequence[Measures]) -> dict[str, Score]:
+    return {name: Score.mean([measures[name] for measures in photos]) for name in photos[0]}
 
 
 @dataclass(frozen=True)

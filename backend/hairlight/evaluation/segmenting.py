@@ -13,38 +13,43 @@ from ..recognizer.classifier import STYLES
 from ..recognizer.labels import style_of
 from ..training.folders import CLASSES, Entry
 from .job import SHEET_ROWS, Job, counted
-from .report import Report, Score
+from .report import Measures, Report, Score, means
 
-LOOKS = {"IoU": True, "IoU, fast": False}  # and whether each is thorough
+SEEN = 0.002  # the share of a photo from which a class counts as there
 TINTS = ("lime", "magenta")
 
 
 def evaluate(job: Job) -> Report:
     examples = job.some(job.examples(trusts_masks=True, choose=_with_masks))
-    overlaps = defaultdict[str, dict[str, list[float]]](lambda: defaultdict(list))
+    overlaps, sightings = defaultdict[str, list[Measures]](list), defaultdict[str, list[bool]](list)
     worst: list[tuple[float, dict[str, Pixels]]] = []
     for example in counted(examples, "Segmenting"):
         pixels, style = np.array(example.pixels()), style_of(example.source)
         photo, true = Photo(pixels[..., :3].copy(), None, example.source.name), pixels.transpose(2, 0, 1)[3:]
-        present = [index for index, mask in enumerate(true) if (mask > 127).any()]
-        for column, thorough in LOOKS.items() if present else ():
-            found = np.stack(job.engine.segmenter.mattes(photo, thorough))
-            for index in present:
-                row = CLASSES[index].capitalize()
-                for name in (row, f"{row}, {STYLES[style]}") if index == 0 and style is not None else (row,):
-                    overlaps[name][column].append(iou(found[index], true[index]))
-            if thorough:
-                least = min(iou(found[index], true[index]) for index in present)
-                shown = {photo.name: _tinted(photo.rgb, true), f"Found: {least:.2f}": _tinted(photo.rgb, found)}
-                worst = sorted([*worst, (least, shown)], key=lambda pair: pair[0])[:SHEET_ROWS]
-    if not overlaps:
-        raise HairlightError(f"The masks of all {len(examples)} photos are empty.")
+        found, fast = (np.stack(job.engine.segmenter.mattes(photo, thorough)) for thorough in (True, False))
+        least = 1.0
+        for index in np.flatnonzero(example.labelled):
+            name = CLASSES[index]
+            if _is_seen(true[index]):
+                measures = {"IoU": iou(found[index], true[index]), "IoU, fast": iou(fast[index], true[index])}
+                least = min(least, measures["IoU"])
+                for row in (name, f"hair, {STYLES[style]}") if name == "hair" and style is not None else (name,):
+                    overlaps[row].append(measures)
+                sightings[f"{name} found"].append(_is_seen(found[index]))
+            elif not (true[index] > 127).any():
+                sightings[f"{name} invented"].append(_is_seen(found[index]))
+        shown = {photo.name: _tinted(photo.rgb, true), f"Found: {least:.2f}": _tinted(photo.rgb, found)}
+        worst = sorted([*worst, (least, shown)], key=lambda pair: pair[0])[:SHEET_ROWS]
     job.write_sheet("segmenter-worst", [shown for _, shown in worst])
-    table = {
-        name: {"Photos": Score(len(row["IoU"]))} | {column: Score.mean(values) for column, values in row.items()}
-        for name, row in sorted(overlaps.items())
+    tables = {
+        "Overlap": {name: {"Photos": Score(len(x))} | means(x) for name, x in sorted(overlaps.items())},
+        "Presence": {name: {"In": Score(sum(x)), "Of": Score(len(x))} for name, x in sorted(sightings.items())},
     }
-    return Report({"Overlap": table}, {"photos": len(examples)})
+    return Report(tables, {"photos": len(examples)})
+
+
+def _is_seen(matte: Pixels) -> bool:
+    return bool((matte > 127).mean() >= SEEN)
 
 
 def _with_masks(entries: list[Entry], say: Callable[[str], None]) -> list[Entry]:
