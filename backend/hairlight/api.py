@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,12 +25,11 @@ PICTURE_SUFFIXES = tuple(PICTURES)
 DEFAULT_SIZE = (768, 768)
 
 
-@cache
 def engine(device: str = "auto") -> "Engine":
     """The networks, loaded once for each device."""
-    from .engine import Engine
+    from .engine import shared_engine
 
-    return Engine(device)
+    return shared_engine(device)
 
 
 def look_from_photo(photo: Path | str, device: str = "auto") -> Look:

@@ -1,7 +1,7 @@
 """The networks on one device: photos to looks, and strand frames to pictures."""
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +35,7 @@ class Engine:
 
     @cached_property
     def segmenter(self) -> "Segmenter":
-        from .segmenter.pipeline import Segmenter  # scipy is slow to import, and a saved look does not need it
+        from .segmenter.pipeline import Segmenter  # OpenCV is slow to import, and a saved look does not need it
 
         return Segmenter(self.device)
 
@@ -82,6 +82,14 @@ class Engine:
     def release(self) -> None:
         """Gives back the device's memory, but for the weights."""
         self._steady.release()
+
+
+def shared_engine(device: str = "auto") -> Engine:
+    """The networks, loaded once for each device, by whichever name."""
+    return _engine_on(str(pick_device(device)))
+
+
+_engine_on = cache(Engine)
 
 
 def _thumbnail(image: Image.Image, region: "HairRegion") -> bytes:

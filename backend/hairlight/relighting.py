@@ -20,7 +20,7 @@ from .core.look import BLACK, SWATCH_SIDE, SWATCH_SPREAD, Codes
 from .core.protocol import Mask
 from .core.strands import Floats
 from .core.style import NO_DYE, RANGES, Style, tone_grays
-from .engine import Engine
+from .engine import Engine, shared_engine
 from .photos import Photo, open_photo
 from .recoloring.hair import WEIGHTS, Hair, Tile, luma, surrounding, to_picture
 from .recoloring.tones import kept_hues, rolled_off, without_glints
@@ -37,7 +37,7 @@ DETAIL_SIGMA = 3.0  # pixels at the networks' scale: what is finer comes from th
 def relight(photo: Path, restyle: Callable[[Style], Style], device: str = "auto") -> Image.Image:
     """The photo at its full size, with its hair in the style that `restyle` makes of the hair's own."""
     opened = open_photo(photo)
-    return relight_photo(Engine(device), opened, restyle)
+    return relight_photo(shared_engine(device), opened, restyle)
 
 
 def relight_photo(
@@ -50,7 +50,8 @@ def relight_photo(
     hair = _hair_in(photo, found)
     change, pixels = _Change.of(engine, hair, own, style), photo.rgb.copy()
     for tile in hair.tiles():
-        tile.write(pixels, change.apply(tile.read(pixels), hair, tile))
+        if (matte := tile.enlarged(hair.matte)).any():
+            tile.write(pixels, change.apply(tile.read(pixels), matte, hair, tile))
     return to_picture(pixels, photo)
 
 
@@ -129,8 +130,8 @@ class _Change:
         after -= (0.6 * softness**2 * ((after - before) @ WEIGHTS).clip(0))[..., None]
         return cls(before, after, (_slopes(old, old), _slopes(new, old)), kept_hues(old.tint, new.tint))
 
-    def apply(self, rgb: Floats, hair: Hair, tile: Tile) -> Floats:
-        matte, before, after = map(tile.enlarged, (hair.matte, self.before, self.after))
+    def apply(self, rgb: Floats, matte: Floats, hair: Hair, tile: Tile) -> Floats:
+        before, after = map(tile.enlarged, (self.before, self.after))
         if hair.cell > 1.25:
             planes = rgb, tile.enlarged(hair.rgb), matte, tile.enlarged(hair.color), tile.enlarged(hair.behind)
             matte = sharpen_matte(*(each.T for each in planes)).T
