@@ -42,9 +42,10 @@ def make_mattes(photo: Photo, probabilities: Floats) -> Mattes:
     for top, left in product(range(0, height, TILE), range(0, width, TILE)):
         tile = np.s_[top : top + TILE, left : left + TILE]
         enlarged = partial(_enlarged, left, top, width, height)
-        rough = enlarged(either)
-        if rough.max() < FAINTEST:
+        under = np.s_[_cells(top, height, either.shape[0]), _cells(left, width, either.shape[1])]
+        if either[under].max() < FAINTEST:
             continue
+        rough = enlarged(either)
         padded = cv2.cvtColor(rgb[tile], cv2.COLOR_RGB2RGBA)
         by_color = cv2.transform(cv2.multiply(enlarged(line), padded, dtype=cv2.CV_32F), np.ones((1, 4)))
         # The color decides only where the network has doubts: a highlight is hair, and a dark collar is not.
@@ -53,9 +54,15 @@ def make_mattes(photo: Photo, probabilities: Floats) -> Mattes:
         matte = cv2.convertScaleAbs(firm + enlarged(trust) * (bounded - firm), alpha=255)
         if photo.alpha is not None:
             matte = cv2.min(matte, photo.alpha[tile])
-        mattes.beard[tile] = cv2.multiply(matte, (enlarged(share) * 2 - 0.5).clip(0, 1), dtype=cv2.CV_8U)
+        if share[under].max() > 0.25:
+            mattes.beard[tile] = cv2.multiply(matte, (enlarged(share) * 2 - 0.5).clip(0, 1), dtype=cv2.CV_8U)
         mattes.hair[tile] = matte - mattes.beard[tile]
     return mattes
+
+
+def _cells(start: int, length: int, cells: int) -> slice:
+    """Along one axis, the cells of a small map from which a tile is enlarged."""
+    return slice(max(start * cells // length - 1, 0), (start + TILE) * cells // length + 2)
 
 
 def _enlarged(left: int, top: int, width: int, height: int, small: Floats) -> Floats:
