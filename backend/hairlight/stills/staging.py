@@ -109,7 +109,7 @@ def _use_clay(scene: bpy.types.Scene) -> None:
     scene.render.engine, scene.view_settings.view_transform = "BLENDER_WORKBENCH", "Standard"
     scene.display.shading.color_type, scene.display.shading.single_color = "SINGLE", (0.8, 0.62, 0.52)
     scene.display.shading.show_specular_highlight = False
-    scene.display.render_aa, scene.render.film_transparent = "8", True
+    scene.display.render_aa, scene.render.film_transparent = "5", True
 
 
 def _check_opengl() -> None:
