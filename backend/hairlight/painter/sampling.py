@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -50,7 +51,7 @@ def plain_crop(subject: Subject, random: np.random.Generator, scales: tuple[floa
     window = _around_hair(mask, random, math.ceil(1.2 * SIDE / scale)).slices
     rgb, masks = cut_view(np.dstack([rgb[window], mask[window], mask[window]]), random, SIDE, scale)
     # Resampling has softened the strands, and networks learn softness all too well.
-    rgb = cv2.addWeighted(rgb, 1 + 0.5 * scale, blurred(rgb, 0.8), -0.5 * scale, 0)
+    rgb = np.asarray(cv2.addWeighted(rgb, 1 + 0.5 * scale, blurred(rgb, 0.8), -0.5 * scale, 0))
     if random.random() < 0.1:
         rgb = dye(rgb, masks[..., 0], random)
     closed = cv2.morphologyEx(masks[..., 0], cv2.MORPH_CLOSE, np.ones((3, 3))) > 127
@@ -70,9 +71,9 @@ def stroked_crop(subject: Subject, random: np.random.Generator) -> Bytes:
         x, y = np.moveaxis(points.astype(np.intp).clip(0, SIDE - 1), -1, 0)
         return grid.reshape(SIDE * SIDE, *grid.shape[2:]).take(y * SIDE + x, 0)
 
-    directions, colors = halved(axes, DOWN), tinted / tinted[..., 3:]
-    fields = (lambda points, grid=grid: at(grid, points) for grid in (directions, colors, mask))
-    strokes = trace_strokes(*fields, (0, 0, SIDE, SIDE), _between(random, *SPACINGS), seed=int(random.integers(2**31)))
+    direction, color, inside = (partial(at, grid) for grid in (halved(axes, DOWN), tinted / tinted[..., 3:], mask))
+    spacing, seed = _between(random, *SPACINGS), int(random.integers(2**31))
+    strokes = trace_strokes(direction, color, inside, (0, 0, SIDE, SIDE), spacing, seed=seed)
     return np.dstack([crop, draw_strokes(strokes, (SIDE, SIDE))])
 
 
@@ -80,8 +81,8 @@ def drafted_crop(subject: Subject, random: np.random.Generator) -> Bytes:
     """Drafts are made when they are first wanted, and kept beside the decoded photos."""
     path = subject.example.decoded.with_suffix(f".{subject.kind}.npy")
     if not path.exists():
-        with replacing(path) as partial:
-            np.save(partial, _drafted(subject))
+        with replacing(path) as unfinished:
+            np.save(unfinished, _drafted(subject))
     pixels = np.load(path, mmap_mode="r")
     crop = pixels[_around_hair(pixels[..., 3], random, SIDE).slices]
     crop = np.pad(crop, [(0, SIDE - crop.shape[0]), (0, SIDE - crop.shape[1]), (0, 0)], "symmetric")
