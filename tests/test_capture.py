@@ -6,20 +6,20 @@ import pytest
 import scenes
 from views import SIDE, looking, placed
 
-from hairlight.capture import drawing
+from hairlight.capture import drawing, settings
 from hairlight.capture.scene import SceneReader
 from hairlight.core.frame import COVERAGE, RANDOM_GRAY, SHADING
 from hairlight.core.look import load_look
 from hairlight.core.strands import Strands, concatenate
-from hairlight.stills.shot import stored_settings
 
 needs_node_geometry = pytest.mark.skipif(bpy.app.version < (4, 5), reason="older Blenders do not expose it")
 
 
 @pytest.fixture(autouse=True)
 def blender(gpu_context, scene):
-    with stored_settings():
-        yield
+    settings.register()
+    yield
+    settings.unregister()
 
 
 def read(reader=None):

@@ -11,6 +11,8 @@ import pytest
 from build_addon import PAYLOAD, ROOT, SYSTEMS, THIS_SYSTEM
 from small_wheels import served, write_wheel
 
+from hairlight.core import __version__
+
 # Modules named as ours are, and a newer pyzmq, which Blender then gives to both.
 NEIGHBOR = """schema_version = "1.0.0"
 id = "neighbor"
@@ -45,7 +47,7 @@ backend = addon.live.session.backend
 while not (backend.welcome or backend.failure):
     addon.live.tick()
     time.sleep(0.02)
-assert backend.welcome, backend.failure
+assert backend.welcome, backend.failure + backend.log_tail
 assert addon.setup.tasks.wanted_plan() and neighbor.core.OWNER == "neighbor"
 assert not {"core", "capture", "setup", "hairlight"} & sys.modules.keys()
 print("zmq", sys.modules["zmq"].__version__, sys.modules["zmq"].__file__, flush=True)
@@ -63,6 +65,7 @@ def repository(tmp_path_factory):
 
 def test_each_system_gets_its_own_binaries(repository):
     listed = {entry["platforms"][0]: entry for entry in json.loads((repository / "index.json").read_text())["data"]}
+    assert {entry["version"] for entry in listed.values()} == {__version__}
     assert listed.keys() == SYSTEMS.keys() and len(list(repository.glob("*.zip"))) == len(SYSTEMS)
     for system, tag in {"linux-x64": "manylinux", "windows-x64": "win_amd64", "macos-arm64": "macosx"}.items():
         with zipfile.ZipFile(repository / listed[system]["archive_url"]) as archive:
@@ -105,5 +108,5 @@ def test_it_installs_from_the_index_beside_an_extension_with_its_own_pyzmq(repos
             text=True,
             timeout=300,
         )
-    assert ended.returncode == 0, ended.stdout + ended.stderr
+    assert ended.returncode == 0, ended.stderr
     assert f"zmq 27.3.0 {profile}" in ended.stdout

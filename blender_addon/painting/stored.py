@@ -87,6 +87,7 @@ class HairlightBrush(bpy.types.PropertyGroup):
     )
     sample: EnumProperty(
         name="Sample",
+        description="The pattern of strokes that the brush lays down",
         items=[
             *((name, name.capitalize(), recipe.description) for name, recipe in LIBRARY.items()),
             (COPIED, "Copied", "The region last taken with the Copy Strokes tool"),

@@ -29,8 +29,8 @@ KNOWN = (
     (r"driver on your system is too old|Found no NVIDIA driver|driver version is insufficient", DRIVER),
     (
         r"no kernel image is available",
-        "This PyTorch does not support the GPU: choose the CPU as the device, or see Other builds of PyTorch in the "
-        "manual.",
+        "This PyTorch does not support the GPU: choose the CPU as the device, or install another build, as the "
+        "manual's Installing page says.",
     ),
     (
         r"The device \S+ is not available",
