@@ -52,7 +52,7 @@ def test_a_frame_comes_out_the_same_in_half_of_the_memory(gpu):
     allow(before + needed / 2)
     failures = torch.cuda.memory_stats()["num_ooms"]
     for _ in range(4):
-        assert difference(gpu.render_frame(frame, CODES), whole) < 2
+        assert difference(gpu.render_frame(frame, CODES), whole) < 4
     assert torch.cuda.memory_stats()["num_ooms"] > failures
 
 

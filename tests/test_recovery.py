@@ -36,7 +36,8 @@ def test_a_frame_too_large_for_memory_comes_out_the_same_in_tiles(engine, monkey
     whole, steady = engine.renderer.render(frame, CODES), SteadyRenderer(engine.renderer)
     tried = with_room_for(monkeypatch, 200_000)
     difference = np.abs(steady.render(frame, CODES, "final").astype(int) - whole)
-    assert difference.mean() < 2 and max(difference.mean(axis=(axis, 2)).max() for axis in (0, 1)) < 4
+    for profile in (difference.mean(axis=(axis, 2)) for axis in (0, 1)):
+        assert profile.mean() < 4 and np.abs(np.diff(profile)).max() < 1, "no seam"
 
     tried.clear()
     steady.render(frame, CODES, "strands")

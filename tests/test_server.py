@@ -97,6 +97,12 @@ def test_a_client_with_a_long_queue_does_not_hold_up_another(server, client):
         assert answered + len(list(greedy.replies())) < 200
 
 
+def test_clients_that_are_dropped_unclosed_stall_no_other(server, client):
+    for _ in range(30):
+        Client(server.address).send(Hello())
+    assert client.call(Hello()).version == __version__
+
+
 def test_a_marked_region_replaces_the_segmenters(client):
     photo, hair = portrait()
     file = BytesIO()

@@ -84,7 +84,7 @@ def test_the_generators_masks_are_beards(save, load):
 def test_a_folder_states_its_classes_and_weight(save, load):
     save("a.png", PHOTO.rgb)
     save("barbe/a.png", MASK)
-    save("labels.toml", '\ufeffbeard = "barbe"\r\nweight = 3\r\n'.encode())
+    save("labels.toml", 'beard = "barbe"\r\nweight = 3\r\n'.encode("utf-16"))
     (example,), _ = load()
     assert (example.labelled, example.weight) == ((False, True), 3) and np.array_equal(example.pixels()[..., 4], MASK)
     drawn = draw([example, type(example)(example.source, (), 1, example.decoded)], np.random.default_rng(0), 1000)
@@ -99,7 +99,7 @@ STATEMENTS = {
 }
 
 
-@pytest.mark.parametrize(("text", "cause"), [*STATEMENTS.items(), ("weight = 1".encode("utf-16"), "UTF-8")])
+@pytest.mark.parametrize(("text", "cause"), [*STATEMENTS.items(), (b"# caf\xe9", "UTF-8")])
 def test_a_bad_statement_is_refused(save, load, text, cause):
     save("labels.toml", text)
     with pytest.raises(HairlightError, match=rf"labels\.toml: .*{cause}"):

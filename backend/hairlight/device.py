@@ -9,8 +9,8 @@ import torch
 from .core.errors import HairlightError
 
 # oneDNN keeps 1,024 compiled layers by default, one for each size, which fragments memory as a view is zoomed.
-os.environ.setdefault("LRU_CACHE_CAPACITY", "128")
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "512")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "512")
 
 
 def pick_device(name: str = "auto") -> torch.device:

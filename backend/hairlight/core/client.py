@@ -4,6 +4,7 @@ import re
 import sys
 import time
 import uuid
+import weakref
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
@@ -39,6 +40,13 @@ def full_address(text: str) -> str:
     return f"tcp://{match[1]}:{port}"
 
 
+def _close(socket: zmq.Socket, monitor: zmq.Socket) -> None:
+    """In this order, even if the client is just dropped: an event with no listener stalls all of ZeroMQ."""
+    socket.monitor(None, 0)
+    monitor.close(0)
+    socket.close()
+
+
 class Client:
     """`send` and `replies` never wait; `call` does. Without `keys`, it reaches this user's `hairlight serve`."""
 
@@ -57,6 +65,7 @@ class Client:
         self._socket, self._monitor = socket, socket.context.socket(zmq.PAIR)
         self._monitor.hwm = 0  # were it ever full, ZeroMQ would stall
         self._monitor.connect(name)
+        self._close = weakref.finalize(self, _close, socket, self._monitor)
         socket.connect(self.address)
 
     @property
@@ -102,10 +111,7 @@ class Client:
         raise HairlightError(f"The backend at {self.address} did not answer within {timeout:g} seconds.")
 
     def close(self) -> None:
-        if not self._socket.closed:
-            self._socket.monitor(None, 0)
-            self._monitor.close(0)
-            self._socket.close()
+        self._close()
 
     def __enter__(self) -> "Client":
         return self

@@ -58,7 +58,10 @@ class Header(NamedTuple):
 
 
 def read_header(file: BinaryIO) -> Header:
-    if file.readline(MAX_HEADER_LINE_BYTES).removeprefix(codecs.BOM_UTF8).strip().lower() != b"ply":
+    first = file.readline(MAX_HEADER_LINE_BYTES)
+    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise HairlightError("it was saved as UTF-16 text, so save it again as UTF-8")
+    if first.removeprefix(codecs.BOM_UTF8).strip().lower() != b"ply":
         raise HairlightError("it does not start with the line 'ply', so it is not a PLY file")
     byte_order = None
     elements: dict[str, Element] = {}

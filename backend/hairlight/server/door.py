@@ -41,10 +41,7 @@ class Door:
 @contextmanager
 def listening(host: str, port: int, secret: str, admits: Admits) -> Iterator[Door]:
     """Port 0 takes any free one."""
-    with zmq.Context() as context, context.socket(zmq.ROUTER) as socket:
-        # With nobody at ZAP, ZeroMQ would let everyone in, so that is bound first.
-        (questions := context.socket(zmq.REP)).bind(ZAP)
-        threading.Thread(target=_vet, args=(questions, admits), daemon=True).start()
+    with _vetted_context(admits) as context, context.socket(zmq.ROUTER) as socket:
         # A full queue would drop replies, and keep heartbeats from being heard.
         socket.linger, socket.hwm, socket.maxmsgsize, socket.ipv6 = 0, 0, MAX_FRAME_BYTES, ":" in host
         socket.curve_server, socket.curve_secretkey, socket.tcp_keepalive = True, secret.encode(), 1
@@ -56,6 +53,19 @@ def listening(host: str, port: int, secret: str, admits: Admits) -> Iterator[Doo
                 cause = f"{host} is not an IP address of this machine"
             raise HairlightError(f"Cannot listen on port {port}: {cause}.") from error
         yield Door(socket, admits)
+
+
+@contextmanager
+def _vetted_context(admits: Admits) -> Iterator[zmq.Context]:
+    """With nobody at ZAP, ZeroMQ would let everyone in, so that is bound before any other socket."""
+    context = zmq.Context()
+    (questions := context.socket(zmq.REP)).bind(ZAP)
+    (thread := threading.Thread(target=_vet, args=(questions, admits), daemon=True)).start()
+    try:
+        yield context
+    finally:
+        context.term()  # `with context` would close the thread's socket under it, which aborts
+        thread.join()
 
 
 def _vet(questions: zmq.Socket, admits: Admits) -> None:

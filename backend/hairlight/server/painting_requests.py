@@ -2,7 +2,6 @@
 
 import hashlib
 import uuid
-from io import BytesIO
 
 import numpy as np
 from PIL import Image
@@ -33,6 +32,7 @@ from ..painter.canvas import Canvas
 from ..painter.sketching import blank_sketch, masked_sketch, styled_sketch
 from ..painting import following
 from ..photos import Photo, open_photo
+from ..png import encode_png
 
 MOST_PHOTOS = 8  # for several Blenders; together they have at most MAX_PIXELS
 
@@ -114,6 +114,4 @@ def _extracted(picture: Photo | Image.Image, sketch: Sketch) -> Sketch:
 
 
 def _png(pixels: Pixels) -> bytes:
-    output, image = BytesIO(), Image.fromarray(pixels)
-    (image.convert("RGB") if pixels[..., 3].min() == 255 else image).save(output, "PNG", compress_level=1)
-    return output.getvalue()
+    return encode_png(pixels[..., :3] if pixels[..., 3].min() == 255 else pixels)

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from io import BytesIO
 
 import numpy as np
 from PIL import Image
@@ -25,6 +24,7 @@ from ..core.photo_messages import (
 from ..core.style import Style
 from ..engine import PHOTO_SIDE, Engine
 from ..photos import Photo, open_photo
+from ..png import encode_png
 from ..recognizer.overlay import draw_overlay
 from ..recoloring.finding import not_found, size_of_hair
 from ..recoloring.pipeline import Recolorer
@@ -65,7 +65,8 @@ def _relight(engine: Engine, request: Relight) -> Relit:
         )
         return replace(request.style, color=color, lighting=lighting, structure=structure)
 
-    return Relit(_png(relight_photo(engine, open_photo(request.photo, request.name), restyle, request.region)))
+    picture = relight_photo(engine, open_photo(request.photo, request.name), restyle, request.region)
+    return Relit(encode_png(np.asarray(picture)))
 
 
 def _segment(engine: Engine, request: Segment) -> PictureMade:
@@ -73,26 +74,21 @@ def _segment(engine: Engine, request: Segment) -> PictureMade:
     matte = engine.segmenter.mattes(photo, thorough=True).of(request.part)
     if not size_of_hair(matte):
         raise not_found(request.part, photo.name)
-    return PictureMade(_png(Image.fromarray(matte)))
+    return PictureMade(encode_png(matte))
 
 
 def _recolor(engine: Engine, request: Recolor) -> PictureMade:
     photo, reference = _opened(request.photo), _opened(request.reference, PHOTO_SIDE) if request.reference else None
-    return PictureMade(_png(Recolorer(engine, request.color, reference, request.part, request.method).photo(photo)))
+    picture = Recolorer(engine, request.color, reference, request.part, request.method).photo(photo)
+    return PictureMade(encode_png(np.asarray(picture)))
 
 
 def _recognize(engine: Engine, request: Recognize) -> Recognized:
     photo = _opened(request.photo)
     found = engine.recognizer.recognize(photo, engine.segmenter.mattes(photo).hair)
     scores = sorted(found.scores.items(), key=lambda item: (item[0] != found.style, -item[1]))
-    return Recognized(scores, _png(Image.fromarray(draw_overlay(photo, found))) if request.marks_braids else None)
+    return Recognized(scores, encode_png(draw_overlay(photo, found)) if request.marks_braids else None)
 
 
 def _opened(file: PhotoFile, longest: int | None = None) -> Photo:
     return open_photo(file.data, file.name, longest)
-
-
-def _png(picture: Image.Image) -> bytes:
-    output = BytesIO()
-    picture.save(output, "PNG", compress_level=1)
-    return output.getvalue()

@@ -1,12 +1,11 @@
 """What a data folder holds: its photos, and where each class's masks are."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import HairlightError
-from ..core.files import read_file
+from ..core.files import read_toml
 from ..photo_files import photos_in
 
 STATEMENT, VERSION = "labels.toml", 1
@@ -55,10 +54,7 @@ def _statement(folder: Path) -> tuple[dict[str, MaskFile], float]:
         else:
             places = {"hair": MaskFile(folder / "masks")}
         return {name: place for name, place in places.items() if place.path.is_dir()}, 1
-    try:
-        stated = tomllib.loads(read_file(path, 10**6).decode("utf-8-sig"))
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise HairlightError(f"Cannot read {path}: it is not TOML in UTF-8 ({error}).") from error
+    stated = read_toml(path)
     if stated.pop("version", VERSION) != VERSION:
         raise HairlightError(f"Cannot read {path}: it is for another version of Hairlight.")
     weight = stated.pop("weight", 1)
