@@ -15,9 +15,10 @@ from .core.client import LOST, Client, Line
 from .core.errors import HairlightError
 from .core.protocol import Failure, Hello, Request, Welcome
 
-# In seconds: to start or to answer, before the backend counts as stuck; before the wait is mentioned; to reach it.
-PATIENCE, SLOW, REACH = 120, 5, 10
-DYING = 3
+PATIENCE = 120  # seconds to start, or to answer, before the backend counts as stuck
+SLOW = 5  # seconds without an answer before the panel says so
+REACH = 10  # seconds to connect to another machine
+DYING = 3  # seconds between a process hanging up and its end
 MOST_RESTARTS = 3  # with no answer in between
 
 
@@ -102,7 +103,8 @@ class Backend:
         for number, reply in self._client.replies() if self._client else ():
             self._last_heard = time.monotonic()
             if job := self._sent.pop(number, None):
-                self._restarts *= isinstance(job.request, Hello)
+                if not isinstance(job.request, Hello):
+                    self._restarts = 0
                 job.on_reply(reply)
         if self.state in (State.STARTING, State.READY):
             self._watch()
@@ -158,7 +160,7 @@ class Backend:
             self._lost_at = self._lost_at or time.monotonic()
             if not self._own or time.monotonic() - self._lost_at > DYING:
                 self._recover("The backend froze." if self._own else LOST.format(client.address))
-        elif client and line and line is not Line.OPEN and self._silence > REACH:
+        elif client and line and not self._own and line is not Line.OPEN and self._silence > REACH:
             self._fail(line.value.format(client.address))
         elif (self._sent or self.state is State.STARTING) and self._silence > PATIENCE:
             self._recover(f"The backend did not answer within {PATIENCE} seconds.")

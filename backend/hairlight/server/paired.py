@@ -1,5 +1,6 @@
 """The other machines that may use this user's backend: a file for each, named after its public key."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +27,10 @@ def _name(file: Path) -> str:
 
 
 def fingerprints() -> set[str]:
-    return {file.stem for file in _files()}
+    """Empty while the folder cannot be read, which must not end the thread that asks."""
+    with suppress(OSError):
+        return {file.stem for file in _files()}
+    return set()
 
 
 def names() -> list[str]:
