@@ -1,7 +1,8 @@
 // Blender shows its overlay buffer with a plain gamma of 2.2, and no view transform.
 vec4 premultiplied(ivec2 texel)
 {
-  vec4 stored = texelFetch(picture, clamp(texel, ivec2(0), ivec2(u.size) - 1), 0);
+  ivec2 pairs = ivec2(texelFetch(picture, clamp(texel, ivec2(0), ivec2(u.size) - 1), 0).rg);
+  vec4 stored = vec4(pairs.x & 255, pairs.x >> 8, pairs.y & 255, pairs.y >> 8) / 255.0;
   return vec4(pow(stored.rgb, vec3(2.2)), 1.0) * stored.a;
 }
 

@@ -116,8 +116,11 @@ class Session:
 
     @property
     def interval(self) -> float:
-        is_busy = self.backend.is_busy or not all(viewport.is_settled for viewport in self.viewports.values())
-        return BUSY_INTERVAL if is_busy else IDLE_INTERVAL
+        unsettled = [viewport for viewport in self.viewports.values() if not viewport.is_settled]
+        if self.backend.is_busy and not any(viewport.is_waiting for viewport in unsettled):
+            return BUSY_INTERVAL
+        quiet = min((viewport.quiet_seconds for viewport in unsettled), default=IDLE_INTERVAL)
+        return min(max(quiet, BUSY_INTERVAL), IDLE_INTERVAL)
 
     def leave(self, scene: bpy.types.Scene) -> None:
         """Gives the scene's hair back to Blender."""

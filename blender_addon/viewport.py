@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -20,6 +21,7 @@ from .core.view import Box, Matrix, View, transform
 SMOOTH = 1 / 15  # seconds; where a full frame takes longer, drafts are shown while things move
 REST = 0.3  # seconds without a change before a draft is refined
 DRAFT_PIXELS = 200_000
+EARLY = 0.8  # of the quickest recent wait for a picture, after which the next is looked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,8 @@ class Card:
 
     @cached_property
     def texture(self) -> gpu.types.GPUTexture:
-        return shaders.texture(np.multiply(self.pixels, np.float32(1 / 255), dtype=np.float32), "RGBA16F")
+        """Blender uploads only floats, so each holds two bytes."""
+        return shaders.texture(np.ascontiguousarray(self.pixels).view("<u2").astype(np.float32), "RG32F")
 
 
 def card_corners(view: View, box: Box, snapshot: Snapshot) -> Matrix:
@@ -53,7 +56,8 @@ class Viewport:
         self._camera = StrandCamera()
         self._pose: Hashable = None  # the view and the shapes of the last request
         self._style: Hashable = None  # its looks and stage
-        self._asked_at = self._received_at = 0.0
+        self._asked_at = self._sent_at = self._received_at = 0.0
+        self._waits: deque[float] = deque(maxlen=4)  # for the last pictures
         self._is_draft, self._is_slow = False, True  # until a full frame has been timed
 
     @property
@@ -64,6 +68,13 @@ class Viewport:
     def _can_refine(self) -> bool:
         """Not before the draft is on screen, which drawing a full frame would hold up."""
         return self._is_draft and self._is_shown and time.monotonic() - self._asked_at > REST
+
+    @property
+    def quiet_seconds(self) -> float:
+        """For how long nothing is likely to come of polling."""
+        if self.is_waiting:
+            return self._sent_at + EARLY * min(self._waits, default=0) - time.monotonic()
+        return self._asked_at + REST - time.monotonic()
 
     def take_due(self) -> bool:
         """Whether the viewport must be drawn again: a picture has arrived, or a draft has rested."""
@@ -92,7 +103,7 @@ class Viewport:
             return self.clear()
         layers = [Layer(frame, groom.style) for groom, frame in frames]
         backend.send(Render(layers, stage), partial(self._receive, view, snapshot))
-        self.is_waiting, self._is_shown = True, False
+        self.is_waiting, self._is_shown, self._sent_at = True, False, time.monotonic()
 
     def _receive(self, view: View, snapshot: Snapshot, reply: Picture | Failure) -> None:
         self.is_waiting, self._has_news = False, True
@@ -102,6 +113,7 @@ class Viewport:
         box = Box(*reply.origin, reply.pixels.shape[1], reply.pixels.shape[0])
         self.card, self.error = Card(reply.pixels, card_corners(view, box, snapshot)), ""
         self._received_at = time.monotonic()
+        self._waits.append(self._received_at - self._sent_at)
         self.frame_seconds, self.frames = self._received_at - self._asked_at, self.frames + 1
         if not self._is_draft:
             self._is_slow = self.frame_seconds > SMOOTH

@@ -22,7 +22,7 @@ from .targets import OUTPUTS, Canvas, Target
 
 TILE = 1024  # pixels; bounds the GPU memory that supersampling takes
 FULL = Detail(math.inf, 1.5, 1.5)
-DRAFT = Detail(150_000, 1.0, 2.5, samples=2, is_rough=True)
+DRAFT = Detail(130_000, 1.1, 3.0, samples=2, is_rough=True)
 # For a full frame, and for a draft.
 OVERVIEW = Detail(60_000, 1.5, 3.0), Detail(15_000, 1.5, 2.0, samples=2, is_rough=True)
 SHADOW = Detail(50_000, 1.5, 3.0), Detail(15_000, 1.5, 2.5, is_rough=True)
@@ -64,7 +64,7 @@ class StrandCamera:
 
     def __init__(self) -> None:
         self._kept: list[_Kept] = []
-        self._canvases: dict[tuple[Detail, bool], Canvas] = {}
+        self._canvases: dict[Hashable, Canvas] = {}
 
     def capture(
         self, snapshot: Snapshot, view: View, detail: Detail = FULL, extras: Collection[str] = ()
@@ -133,7 +133,7 @@ class StrandCamera:
     def _shaded(self, shot: _Shot, view: View, detail: Detail, names: list[str]) -> dict[str, NDArray[Any]]:
         """`view` has a pixel for every sample."""
         groom, width, height = shot.groom, view.width // detail.samples, view.height // detail.samples
-        canvas = self._canvas(width, height, detail, groom.is_dyed)
+        canvas = self._canvas(width, height, detail, groom.is_dyed, list(OUTPUTS).index(names[-1]) + 1)
         hair_view = _hugging(view, shot.snapshot.grooms_in(view) or [groom])
         shot.draw(canvas, view, hair_view, detail)
 
@@ -149,14 +149,13 @@ class StrandCamera:
             )
             return {name: canvas.pixels.read(name, width, height) for name in names}
 
-    def _canvas(self, width: int, height: int, detail: Detail, is_dyed: bool) -> Canvas:
+    def _canvas(self, width: int, height: int, detail: Detail, *kind: Any) -> Canvas:
         """Each detail has its own, since clearing a full frame's would cost more than drawing an overview."""
-        size = self._canvases[detail, is_dyed].size if (detail, is_dyed) in self._canvases else (0, 0)
+        key = detail, kind
+        size = self._canvases[key].size if key in self._canvases else (0, 0)
         if width > size[0] or height > size[1]:
-            self._canvases[detail, is_dyed] = Canvas(
-                (max(width, size[0]), max(height, size[1])), detail.samples, is_dyed
-            )
-        return self._canvases[detail, is_dyed]
+            self._canvases[key] = Canvas((max(width, size[0]), max(height, size[1])), detail.samples, *kind)
+        return self._canvases[key]
 
 
 def _hugging(view: View, grooms: list[Groom]) -> View:

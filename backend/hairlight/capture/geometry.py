@@ -7,12 +7,13 @@ from functools import cached_property
 import gpu
 import numpy as np
 
-from ..core.strands import Floats, Ints, Strands
+from ..core.strands import Floats, Ints, Strands, bounds_of
 from ..core.view import corners
 from . import shaders
 from .topology import Topology, same
 
 MOST_STEPS, MOST_STRIDE = 16, 8
+BATCH = 16384
 KEPT_COARSE = 4  # coarse copies of a mesh
 FEW_TRIANGLES = 4000  # a mesh with no more is not worth coarsening
 
@@ -51,9 +52,12 @@ class Hair:
         strands = self.strands.with_radii()
         assert strands.radii is not None
         rows = shaders.rows(len(strands.points))
-        for axis in range(3):
-            rows[: len(strands.points), axis] = strands.points[:, axis]
-        np.fmax(strands.radii, 1e-20, out=rows[: len(strands.points), 3])
+        # A point is copied as one item, in batches that stay in the cache.
+        places = rows.view([("point", "V12"), ("radius", np.float32)])[: len(strands.points), 0]
+        points = np.ascontiguousarray(strands.points, np.float32).view("V12")[:, 0]
+        for first in range(0, len(points), BATCH):
+            batch = slice(first, first + BATCH)
+            places["point"][batch], places["radius"][batch] = points[batch], np.fmax(strands.radii[batch], 1e-20)
         rows[self.topology.starts + strands.counts - 1, 3] *= -1
         return shaders.list_texture(rows)
 
@@ -75,7 +79,7 @@ class Solid:
 
     def __init__(self, vertices: Floats, triangles: Ints) -> None:
         self.vertices, self.triangles = vertices, triangles
-        self.corners = corners(np.array([(axis.min(), axis.max()) for axis in vertices.T]).T)
+        self.corners = corners(bounds_of(vertices))
         self._size = float(np.ptp(self.corners, axis=0).max())
         self._coarse: dict[int, Solid | None] = {}
 

@@ -20,7 +20,7 @@ from .targets import Canvas, Target
 FIRST_ROUND = 8_000  # points, at least
 ROUND_GROWTH = 4
 MOST_WIDENING = 2.0  # of thin strands that stand in for more; wider flyaways look like wire
-CELL_TOLERANCES = 4  # the cell of a coarse mesh: a cell's mean vertex stays much nearer the surface than it is wide
+CELL_TOLERANCES = 5  # the cell of a coarse mesh: a cell's mean vertex stays much nearer the surface than it is wide
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,7 @@ class Pass:
     def _draw_solids(self, view: View, hair_view: View, detail: Detail) -> None:
         """`view` clips them, and `hair_view` gives their depth."""
         both = np.stack([view.to_clip, hair_view.to_clip])
+        gpu.state.color_mask_set(False, False, False, False)  # they come first, so the colors are still clear
         for solid in self.snapshot.solids_in(view.clipped(view.clip_range[0], hair_view.clip_range[1])):
             shape: Solid | None = solid.shape
             if detail.is_rough:
@@ -79,6 +80,7 @@ class Pass:
                 shape = solid.shape.coarse(CELL_TOLERANCES * detail.tolerance * nearest / view.focal / solid.scale)
             if shape:
                 shaders.draw(shape.batch, shaders.solid(), [both @ solid.matrix])
+        gpu.state.color_mask_set(True, True, True, True)
 
     def _ribbons(self, view: View, detail: Detail, is_dyed: bool) -> Iterator[_Ribbons]:
         for groom in self.snapshot.grooms_in(view):

@@ -17,7 +17,7 @@ from ..core.strands import Floats
 ROW = 4096  # texels in a row of a texture that holds a list
 CHUNK = 4096  # vertices in one instance of the ribbon strip
 MAP = 256  # the side of a shadow map
-CELL = 8  # samples across the cells in which hidden strands are found
+CELL = 4  # samples across the cells in which hidden strands are found
 
 
 def build(
@@ -62,8 +62,8 @@ def draw(
     **samplers: Any,
 ) -> None:
     """`uniforms` are the struct's fields in order, with matrices as numpy has them."""
-    fields = [np.asarray(field, np.float32) for field in uniforms]
-    flat = np.concatenate([(field.swapaxes(-1, -2) if field.ndim > 1 else field).ravel() for field in fields])
+    fields = [field.swapaxes(-1, -2) if getattr(field, "ndim", 0) > 1 else field for field in uniforms]
+    flat = np.concatenate(fields, axis=None, dtype=np.float32)
     block = gpu.types.GPUUniformBuf(flat.tobytes() + bytes(-flat.nbytes % 16))
     shader.bind()
     shader.uniform_block("u", block)
@@ -95,7 +95,7 @@ def vertex_buffer(name: str, values: ArrayLike) -> gpu.types.GPUVertBuf:
 
 
 def texture(pixels: Floats, kind: str = "RGBA32F") -> gpu.types.GPUTexture:
-    """From contiguous (H, W, 4) floats."""
+    """From contiguous (H, W, channels) floats."""
     data = gpu.types.Buffer("FLOAT", pixels.size, pixels.reshape(-1))
     return gpu.types.GPUTexture((pixels.shape[1], pixels.shape[0]), format=kind, data=data)
 

@@ -44,11 +44,12 @@ class Target:
 class Canvas:
     """The targets of a picture of up to `size` pixels."""
 
-    def __init__(self, size: Sequence[int], samples: int, is_dyed: bool) -> None:
+    def __init__(self, size: Sequence[int], samples: int, is_dyed: bool, outputs: int) -> None:
+        """It holds that many of OUTPUTS."""
         width, height = self.size = tuple(side + -side % GROWTH for side in size)
         self.samples = Target(width * samples, height * samples, ["RGBA16F", "RGBA8"] if is_dyed else ["RGBA16F"])
         self.cells = Target(width * samples // shaders.CELL, height * samples // shaders.CELL, ["R32F"], False)
-        self.pixels = Target(width, height, list(OUTPUTS.values()), has_depth=False)
+        self.pixels = Target(width, height, list(OUTPUTS.values())[:outputs], has_depth=False)
 
     def find_farthest(self, width: int, height: int) -> gpu.types.GPUTexture:
         """The depth of each cell's farthest sample, of those drawn so far in that many samples."""

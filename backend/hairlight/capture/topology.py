@@ -10,7 +10,8 @@ BATCH = 8192  # strands whose slots are worked out at a time, which keeps the ar
 
 
 def same(a: np.ndarray | None, b: np.ndarray | None) -> bool:
-    return a is b if a is None or b is None else np.array_equal(a, b)
+    """A sample shows most edits."""
+    return a is b if a is None or b is None else np.array_equal(a[::97], b[::97]) and np.array_equal(a, b)
 
 
 def _scramble(ids: Ints) -> Floats:

@@ -21,7 +21,7 @@ OVERVIEW_SIZE = 128
 # The networks' coarsest cell. Crops start on its multiples, so hair keeps its texture when the crop changes.
 GRID = 32
 MAX_SIDE = 8192
-MAX_PIXELS = 7680 * 4320
+MAX_PIXELS = MAX_SIDE * 4320
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,8 @@ class StrandFrame:
 
     def trimmed(self) -> "StrandFrame | None":
         """Without the empty cells around the hair; None if there is no hair."""
-        coverage = self.pixels[..., COVERAGE]
-        rows, columns = (np.flatnonzero(coverage.any(axis=axis)) for axis in (1, 0))
+        words = np.ascontiguousarray(self.pixels).view("<u4")[..., 0]  # coverage is the high byte
+        rows, columns = (np.flatnonzero(words.max(axis=axis) >> 24) for axis in (1, 0))
         if not len(rows):
             return None
         box = on_grid((columns[0], rows[0]), (columns[-1] + 1, rows[-1] + 1), self.box.width, self.box.height)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,6 +42,11 @@ class Lights:
     sky: tuple[Triple, ...] = ((0, 0, 0),) * len(SKY)  # the linear color from each of SKY's directions
 
 
+@lru_cache(16)
+def _light_of(style: Style) -> list[float]:
+    return list(style.codes().light.tolist())
+
+
 @dataclass(frozen=True, eq=False)
 class KeyLight:
     """The light of a style's photo."""
@@ -53,7 +59,7 @@ class KeyLight:
     @classmethod
     def of(cls, style: Style, axes: Matrix) -> "KeyLight":
         """For a camera with these axes."""
-        x, y, z, softness, fill = style.codes().light.tolist()
+        x, y, z, softness, fill = _light_of(style)
 
         def toward(turn: float, tilt: float) -> Matrix:
             azimuth, rise = math.atan2(x, z) + math.radians(turn), math.atan2(y, math.hypot(x, z)) + math.radians(tilt)

@@ -13,6 +13,7 @@ Ints = NDArray[np.int32]
 MAX_POINTS = 50_000_000
 # Ribbons of the default radius, laid side by side, cover the groom's bounding box this many times.
 FULL_LAYERS = 2.0
+BLOCK = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,7 @@ class Strands:
     @property
     def bounds(self) -> Floats:
         """(2, 3): the lowest and the highest corner."""
-        # One axis at a time is ten times as fast as a reduction over rows.
-        return np.array([(axis.min(), axis.max()) for axis in self.points.T], np.float32).T
+        return bounds_of(self.points)
 
     def select(self, indices: NDArray[np.integer]) -> "Strands":
         """The strands at `indices`, in that order."""
@@ -79,10 +79,18 @@ class Strands:
         radius = FULL_LAYERS * (x * y + y * z + z * x) / max(length, 1e-30)
         # A handful of guide curves is not meant to look like ropes.
         radius = min(radius, max(x, y, z) / 1000)
-        along = (np.arange(len(self.points)) - np.repeat(self.starts, self.counts)) / np.repeat(
-            np.maximum(self.counts - 1, 1), self.counts
-        )
-        return replace(self, radii=(radius * (1 - 0.8 * along**4)).astype(np.float32))
+        along = (np.arange(len(self.points), dtype=np.int32) - np.repeat(self.starts, self.counts)).astype(np.float32)
+        along /= np.repeat(np.maximum(self.counts - 1, 1).astype(np.float32), self.counts)
+        return replace(self, radii=np.float32(radius) * (1 - 0.8 * np.square(np.square(along))))
+
+
+def bounds_of(points: Floats) -> Floats:
+    """Numpy reduces long rows fifty times as fast as rows of three, so points are taken in blocks first."""
+    whole = len(points) // BLOCK * BLOCK
+    blocks, rest = points[:whole].reshape(-1, 3 * BLOCK), points[whole:]
+    if whole:
+        rest = np.concatenate([rest, blocks.min(axis=0).reshape(-1, 3), blocks.max(axis=0).reshape(-1, 3)])
+    return np.array([rest.min(axis=0), rest.max(axis=0)], np.float32)
 
 
 def mean_scale(matrix: NDArray[np.floating]) -> Any:

@@ -1,5 +1,6 @@
 """Cameras as matrices, in OpenGL's conventions. Pixels count from the top left, as images do."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -53,8 +54,9 @@ class View:
     @cached_property
     def clip_range(self) -> tuple[float, float]:
         """The distances of the near and far planes."""
-        near, far = transform(np.linalg.inv(self.projection), [[0, 0, -1], [0, 0, 1]])[:, 2]
-        return -near, -far
+        (a, b), (c, d) = self.projection[2:, 2:].tolist()
+        # Blender's single precision can put the far plane at infinity.
+        return (b + d) / (a + c), (b - d) / (a - c or -1e-12)
 
     @property
     def focal(self) -> float:
@@ -97,10 +99,10 @@ def corners(bounds: NDArray[np.floating]) -> Matrix:
 
 def facing(backward: ArrayLike) -> Matrix:
     """The axes (see `View.axes`) of an upright camera that looks against `backward`."""
-    z = np.asarray(backward, float) / np.linalg.norm(np.asarray(backward, float))
-    x = np.cross([0, 0, 1], z) if abs(z[2]) < 0.9999 else np.array([1.0, 0, 0])
-    x /= np.linalg.norm(x)
-    return np.array([x, np.cross(z, x), z])
+    given = np.asarray(backward, float)
+    x, y, z = (given / math.hypot(*given)).tolist()
+    a, b = (-y / math.hypot(x, y), x / math.hypot(x, y)) if abs(z) < 0.9999 else (1, 0)
+    return np.array([(a, b, 0), (-z * b, z * a, x * b - y * a), (x, y, z)])
 
 
 def camera_at(position: Matrix, axes: Matrix) -> Matrix:

@@ -1,12 +1,15 @@
 // One triangle strip over all strands. Each has a slot for each point drawn, and one of no width at both ends.
 
+// In samples.
+#define TAP_SPACING 24.0
+#define WIDEST_HIDDEN 8.0
 #define AT(list, index) texelFetch(list, ivec2((index) % ROW, (index) / ROW), 0)
 
 // Whether the pieces of ribbon on both sides of a vertex lie behind what is drawn already. Long ones count as seen.
 bool is_hidden(vec4 clip, vec4 piece)
 {
   vec2 span = abs(piece.xy * clip.w - clip.xy * piece.w) / (clip.w * clip.w) * 0.5 * u.size;
-  float taps = max(ceil(max(span.x, span.y) / float(3 * CELL)), 1.0);
+  float taps = max(ceil(max(span.x, span.y) / TAP_SPACING), 1.0);
   bool hidden = taps <= 8.0 && clip.w > 2.0 * abs(piece.w);
   for (float tap = -taps; hidden && tap <= taps; tap++) {
     vec4 point = clip + piece * tap / (taps + 0.5);
@@ -51,7 +54,7 @@ void main()
   float width = max(true_width, u.least_width * abs(clip.w));
   float side = float(vertex & 1) * 2.0 - 1.0;
   // A ribbon of no width costs next to nothing.
-  if (u.culls > 0.0 && has_width > 0.0 && width < float(CELL) * clip.w && is_hidden(clip, along * u.stride / u.steps)) {
+  if (u.culls > 0.0 && has_width > 0.0 && width < WIDEST_HIDDEN * clip.w && is_hidden(clip, along * u.stride / u.steps)) {
     has_width = 0.0;
   }
   clip.xy += normal * side * width * has_width / u.size;
