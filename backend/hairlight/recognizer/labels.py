@@ -21,7 +21,10 @@ GROWN = {
     "dreadlocks": ("dreadlocks",),
     "short": ("short", "side-part", "crew", "slicked-back", "buzz", "receding"),
 }
-HOW_TO_LABEL = f"a photo's name or its folder's must start with one of {', '.join(STYLES)}"
+HOW_TO_LABEL = (
+    f"a photo's name or its folder's must start with one of {', '.join(STYLES)}, "
+    "unless `hairlight dataset` gave it a haircut on a generated head"
+)
 
 
 def style_of(photo: Path) -> int | None:
