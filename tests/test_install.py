@@ -62,7 +62,8 @@ def setup(addon, program, tmp_path, monkeypatch):
         return [worker, *worker.children()]
 
     def edition():
-        return subprocess.check_output([preferences.backend_program(), "edition"], text=True).strip()
+        command = [preferences.backend_program(), "edition"]
+        return subprocess.check_output(command, env=preferences.backend_environment(), text=True).strip()
 
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin" / "python3").symlink_to(Path(sys.executable).resolve())
