@@ -54,7 +54,7 @@ class Figure:
         beside = "" if self.baseline is None else f"{self.against}: {amount(self.baseline, self.unit)}"
         if self.baseline and self.value > 0 < self.baseline and self.unit != "dB":
             ratio = self.baseline / self.value
-            beside += f" (ours is 1/{amount(ratio)})" if ratio > 2 else f" (ours is {amount(1 / ratio, 'x')})"
+            beside += f" ({amount(ratio, 'x')} ours)" if ratio > 1 else f" (ours is {amount(1 / ratio, 'x')} that)"
         verdict = f"{self.target}: {'met' if self.met else 'MISSED'}" if self.target else ""
         return [self.measure, amount(self.value, self.unit), beside, verdict]
 
@@ -87,9 +87,11 @@ def report(
     if at_least is not None:
         targets[f"{amount(at_least, unit)} or more"] = ours >= at_least
     if times_less is not None:
-        targets[f"1/{amount(times_less)} or less"] = theirs is not None and ours * times_less <= theirs
+        targets[f"The baseline {amount(times_less, 'x')} ours or more"] = (
+            theirs is not None and ours * times_less <= theirs
+        )
     if times_more is not None:
-        targets[f"{amount(times_more, 'x')} or less"] = theirs is not None and ours <= theirs * times_more
+        targets[f"{amount(times_more, 'x')} the baseline or less"] = theirs is not None and ours <= theirs * times_more
     figure = Figure(
         measure, ours, unit, theirs, against, ", ".join(targets), all(targets.values()) if targets else None
     )
