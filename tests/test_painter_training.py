@@ -12,7 +12,7 @@ from sketches import sitter
 from hairlight import painting
 from hairlight.cli import main
 from hairlight.core.errors import HairlightError
-from hairlight.painter import sampling, trials
+from hairlight.painter import sampling, training, trials
 from hairlight.painter.losses import boundary_weights
 from hairlight.painter.networks import Guides, Networks, painter
 from hairlight.painter.rehearsal import rehearse
@@ -35,7 +35,8 @@ def bearded():
 
 @pytest.fixture
 def folders(tmp_path, bearded, monkeypatch):
-    monkeypatch.setattr(sampling, "SIDE", 32)
+    monkeypatch.setattr(sampling, "SIDE", 64)
+    monkeypatch.setattr(training, "SIDE", 64)
     photo, hair = portrait(128)
     beard = bearded[..., :3], bearded[..., 4]
     for name, pictures in ((SYNTHETIC, beard), (REAL, beard), (SCALP, (photo.rgb, hair))):
@@ -100,7 +101,7 @@ def test_the_boundary_weighs_most():
     assert boundary_weights(mask)[0, 0, 9, [5, 14, 17, 28]].tolist() == [1, 1.5, 2, 1.5]
 
 
-def test_tiles_join_without_seams():
+def test_tiles_go_back_to_their_places():
     shapes = {"stroked": 8, "plain": 4, "drafted": 7}
     batch = {name: torch.randint(256, (2, 64, 64, channels), dtype=torch.uint8) for name, channels in shapes.items()}
     tried = rehearse(lambda guides, noise: (guides.photo, guides.photo), batch)

@@ -1,4 +1,7 @@
-"""How the pictures of the painter's first stage, or of both, are held against the photos."""
+"""How the pictures of the painter's first stage, or of both, are held against the photos.
+
+VGG and the critics take most of a step, so each crop goes to them from one stage only, and the stages take turns.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -37,12 +40,15 @@ def critic_views(pictures: Sequence[Tensor], tried: Rehearsal) -> Iterator[tuple
     """
     told = torch.cat([tried.mask, tried.strokes], 1)
 
-    def view(picture: Tensor) -> Tensor:
-        return torch.cat([_log(picture) - MEAN_LOG, 6 * detail(picture), told], 1)
+    def view(picture: Tensor, turn: slice) -> Tensor:
+        return torch.cat([_log(picture) - MEAN_LOG, 6 * detail(picture), told[turn]], 1)
 
-    yield view(tried.truth * tried.mask), view(pictures[0] * tried.mask), tried.mask
-    for picture in pictures[1:]:
-        yield view(tried.truth), view(picture), _grown(tried.mask)
+    for stage, picture in enumerate(pictures):
+        turn = slice(stage, None, len(pictures))
+        real, fake, mask = tried.truth[turn], picture[turn], tried.mask[turn]
+        if stage == 0:
+            real, fake = real * mask, fake * mask
+        yield view(real, turn), view(fake, turn), _grown(mask) if stage else mask
 
 
 def detail(pictures: Tensor) -> Tensor:
@@ -63,10 +69,9 @@ def _l1_loss(pictures: Sequence[Tensor], tried: Rehearsal) -> Tensor:
 def _feature_losses(vgg: Vgg, pictures: Sequence[Tensor], tried: Rehearsal) -> tuple[Tensor, Tensor]:
     """Of features pixel by pixel, and of their local means. No network can know where each strand lay, so by the
     first a blur is safest. The second asks for as many strands, running the same way, wherever they lie."""
-    paired, stages = slice(tried.paired), len(pictures)
-    real = [torch.cat([features] * stages) for features in vgg(tried.truth[paired])]
-    fake = vgg(torch.cat([picture[paired] for picture in pictures]))
-    mask = torch.cat([tried.mask[paired]] * stages)
+    turns = [slice(stage, tried.paired, len(pictures)) for stage in range(len(pictures))]
+    truth, mask = (torch.cat([images[turn] for turn in turns]) for images in (tried.truth, tried.mask))
+    real, fake = vgg(truth), vgg(torch.cat([picture[turn] for picture, turn in zip(pictures, turns, strict=True)]))
     fake_means, real_means = (
         [F.avg_pool2d(features, TEXTURE_SIDE >> level) for level, features in enumerate(levels)]
         for levels in (fake, real)

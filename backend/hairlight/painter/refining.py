@@ -26,7 +26,7 @@ SHARE, GIVEN_UP = 0.6, 0.28
 LEAST_HAIR = 0.1  # of a tile that is worth refining
 LARGEST = 0.2  # of a change, in log units
 _RISE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 0.5, 2 * MARGIN - 0.5).astype(np.float32)
-FADE = np.outer(_RISE, _RISE)  # those of overlapping tiles add up to 1
+_FADE = np.outer(_RISE, _RISE)  # those of overlapping tiles add up to 1
 
 
 class Refinement:
@@ -67,7 +67,7 @@ class Refinement:
         change = (change - filters.blur(change, 3.0, "replicate")).clamp(-LARGEST, LARGEST) * (2 * near - 0.5).clamp(
             0, 1
         )
-        return change.permute(0, 2, 3, 1).numpy() * FADE[..., None]
+        return change.permute(0, 2, 3, 1).numpy() * _FADE[..., None]
 
 
 def _tiles(box: Box) -> Iterator[Box]:

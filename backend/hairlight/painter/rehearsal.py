@@ -1,7 +1,6 @@
 """The networks run on a batch of training crops, each as it would be in use."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -9,7 +8,7 @@ from torch import Tensor, nn
 
 from ..renderer import filters
 from .networks import Guides
-from .refining import FADE, MARGIN, STRIDE, TILE
+from .refining import TILE
 
 
 @dataclass(frozen=True)
@@ -46,22 +45,10 @@ def rehearse(network: nn.Module, batch: dict[str, Tensor]) -> Rehearsal:
 
 def _in_tiles(network: nn.Module, drafts: Tensor) -> Tensor:
     """From RGB and cover to both stages' RGB and the mask."""
-    count, side, before = len(drafts), drafts.shape[2], 2 * MARGIN
-    across = -(-(side + before) // STRIDE)
-    padded = across * STRIDE + before
-    tiles = (
-        F.pad(drafts, (before, padded - side - before) * 2, "replicate").unfold(2, TILE, STRIDE).unfold(3, TILE, STRIDE)
-    )
-    draft, cover = tiles.permute(0, 2, 3, 1, 4, 5).flatten(0, 2).split(3, 1)
+    count, across = len(drafts), drafts.shape[2] // TILE
+    tiles = drafts.view(count, -1, across, TILE, across, TILE).permute(0, 2, 4, 1, 3, 5)
+    draft, cover = tiles.flatten(0, 2).split(3, 1)
     color = filters.masked_mean(*drafts.split(3, 1))[:, None].expand(-1, across**2, -1, -1, -1).flatten(0, 1)
     guides = Guides.of_draft(draft, cover, color)
-    faded = torch.cat([*network(guides, torch.randn_like(cover)), guides.mask], 1) * _fade(drafts.device)
-    # Folding takes one launch for each picture, so all go as the channels of one.
-    columns = faded.reshape(count, across**2, -1).transpose(1, 2).reshape(1, -1, across**2)
-    joined = F.fold(columns, padded, TILE, stride=STRIDE).view(count, -1, padded, padded)
-    return joined[..., before : before + side, before : before + side]
-
-
-@cache
-def _fade(device: torch.device) -> Tensor:
-    return torch.from_numpy(FADE).to(device)
+    painted = torch.cat([*network(guides, torch.randn_like(cover)), guides.mask], 1)
+    return painted.unflatten(0, (count, across, across)).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)

@@ -26,6 +26,7 @@ from .setting import Setting
 from .windows import blurred, coarser, extended, scaled, shrunk
 
 SIDE = 128
+SMALL_SHARE = 0.85  # of a CPU's steps, whose crops have half that side; the rest keep the networks fit for whole photos
 STROKED_SCALES = 0.55, 1.1
 TILED_SCALES = 0.4, 0.75  # at which a portrait's face is as wide as the networks see it in use
 SPACINGS = 6.0, 18.0  # between strokes, in pixels
@@ -33,23 +34,29 @@ DRAFTED = 160  # photos of each kind of data at most, since a draft takes as lon
 DOWN = np.array([0, 1], np.float32)
 
 
-def sample(schedule: Schedule, random: np.random.Generator, count: int, progress: float) -> dict[str, Bytes]:
+def sample(
+    schedule: Schedule, is_cpu: bool, random: np.random.Generator, count: int, progress: float
+) -> dict[str, Bytes]:
     """Half of the crops are `stroked`: RGB, the mask and RGBA strokes. A quarter are `plain`: RGB and the mask. The
     rest are `drafted`: a draft's RGB and cover, and the photo's RGB."""
+    side = SIDE // 2 if is_cpu and random.random() < SMALL_SHARE else SIDE
+    count = count // 2 if is_cpu and side == SIDE else count
     quarter = max(count // 4, 1)
     stroked, plain = (schedule.draw(random, number, progress) for number in (max(count - 2 * quarter, 1), quarter))
     drafted = schedule.draw(random, quarter, progress, DRAFTED)
     return {
-        "stroked": np.stack([stroked_crop(subject, random) for subject in stroked]),
-        "plain": np.stack([plain_crop(subject, random) for subject in plain]),
-        "drafted": np.stack([drafted_crop(subject, random) for subject in drafted]),
+        "stroked": np.stack([stroked_crop(subject, random, side) for subject in stroked]),
+        "plain": np.stack([plain_crop(subject, random, side) for subject in plain]),
+        "drafted": np.stack([drafted_crop(subject, random, side) for subject in drafted]),
     }
 
 
-def plain_crop(subject: Subject, random: np.random.Generator, scales: tuple[float, float] = TILED_SCALES) -> Bytes:
+def plain_crop(
+    subject: Subject, random: np.random.Generator, side: int, scales: tuple[float, float] = TILED_SCALES
+) -> Bytes:
     scale, (rgb, mask) = _between(random, *scales), subject.pixels()
-    window = _around_hair(mask, random, math.ceil(1.2 * SIDE / scale)).slices
-    rgb, masks = cut_view(np.dstack([rgb[window], mask[window], mask[window]]), random, SIDE, scale)
+    window = _around_hair(mask, random, math.ceil(1.2 * side / scale)).slices
+    rgb, masks = cut_view(np.dstack([rgb[window], mask[window], mask[window]]), random, side, scale)
     # Resampling has softened the strands, and networks learn softness all too well.
     rgb = np.asarray(cv2.addWeighted(rgb, 1 + 0.5 * scale, blurred(rgb, 0.8), -0.5 * scale, 0))
     if random.random() < 0.1:
@@ -58,8 +65,8 @@ def plain_crop(subject: Subject, random: np.random.Generator, scales: tuple[floa
     return np.dstack([cv2.LUT(rgb, _curve(random)), closed * np.uint8(255)])
 
 
-def stroked_crop(subject: Subject, random: np.random.Generator) -> Bytes:
-    crop = plain_crop(subject, random, STROKED_SCALES)
+def stroked_crop(subject: Subject, random: np.random.Generator, side: int) -> Bytes:
+    crop = plain_crop(subject, random, side, STROKED_SCALES)
     if random.random() < 0.3:  # as a rough brush would make the mask
         crop[..., 3] = cv2.dilate(crop[..., 3], np.ones((random.integers(2, 8),) * 2))
     image, mask = crop[..., :3] / np.float32(255), crop[..., 3] / np.float32(255)
@@ -68,24 +75,24 @@ def stroked_crop(subject: Subject, random: np.random.Generator) -> Bytes:
     tinted = blurred(cv2.merge([*cv2.split(image * (mask[..., None] + 1e-4)), mask + 1e-4]), sigma)
 
     def at(grid: Floats, points: Floats) -> Floats:
-        x, y = np.moveaxis(points.astype(np.intp).clip(0, SIDE - 1), -1, 0)
-        return grid.reshape(SIDE * SIDE, *grid.shape[2:]).take(y * SIDE + x, 0)
+        x, y = np.moveaxis(points.astype(np.intp).clip(0, side - 1), -1, 0)
+        return grid.reshape(side * side, *grid.shape[2:]).take(y * side + x, 0)
 
     direction, color, inside = (partial(at, grid) for grid in (halved(axes, DOWN), tinted / tinted[..., 3:], mask))
     spacing, seed = _between(random, *SPACINGS), int(random.integers(2**31))
-    strokes = trace_strokes(direction, color, inside, (0, 0, SIDE, SIDE), spacing, seed=seed)
-    return np.dstack([crop, draw_strokes(strokes, (SIDE, SIDE))])
+    strokes = trace_strokes(direction, color, inside, (0, 0, side, side), spacing, seed=seed)
+    return np.dstack([crop, draw_strokes(strokes, (side, side))])
 
 
-def drafted_crop(subject: Subject, random: np.random.Generator) -> Bytes:
+def drafted_crop(subject: Subject, random: np.random.Generator, side: int) -> Bytes:
     """Drafts are made when they are first wanted, and kept beside the decoded photos."""
     path = subject.example.decoded.with_suffix(f".{subject.kind}.npy")
     if not path.exists():
         with replacing(path) as unfinished:
             np.save(unfinished, _drafted(subject))
     pixels = np.load(path, mmap_mode="r")
-    crop = pixels[_around_hair(pixels[..., 3], random, SIDE).slices]
-    crop = np.pad(crop, [(0, SIDE - crop.shape[0]), (0, SIDE - crop.shape[1]), (0, 0)], "symmetric")
+    crop = pixels[_around_hair(pixels[..., 3], random, side).slices]
+    crop = np.pad(crop, [(0, side - crop.shape[0]), (0, side - crop.shape[1]), (0, 0)], "symmetric")
     crop, curve = crop[:, :: random.choice([-1, 1])], _curve(random)
     return np.dstack([cv2.LUT(crop[..., :3], curve), crop[..., 3], cv2.LUT(crop[..., 4:], curve)])
 

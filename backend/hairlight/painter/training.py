@@ -21,7 +21,7 @@ from ..weights import load_weights
 from .losses import critic_views, detail, likeness
 from .networks import Networks
 from .rehearsal import Rehearsal, rehearse
-from .sampling import drafted_crop, plain_crop, sample, stroked_crop
+from .sampling import SIDE, drafted_crop, plain_crop, sample, stroked_crop
 from .schedule import Schedule, Subject, subjects_of
 
 ALONE = 0.1  # the share of a run in which only the first stage learns
@@ -34,10 +34,10 @@ class PainterRecipe(Recipe):
     name, wants, batch_size = "painter", Wants(640), 8
 
     def __init__(self, examples: Sequence[Example], device: torch.device, afresh: bool) -> None:
-        self.device, self.sampler = device, partial(sample, Schedule(examples))
+        self.device, self.sampler = device, partial(sample, Schedule(examples), device.type == "cpu")
         self.network, self.vgg = Networks(), Vgg(device)
         _start_afresh(self.network) if afresh else load_weights(self.network, self.name)
-        self.stage_critics = [Critic(11, (64, 128, 224)) for _ in range(2)]
+        self.stage_critics = [Critic(11, (48, 96, 144)) for _ in range(2)]
         self.critics = nn.ModuleList(self.stage_critics)
         for part in (self.network, self.critics):
             part.to(device, memory_format=torch.channels_last).requires_grad_(True)  # type: ignore[call-overload]
@@ -76,7 +76,7 @@ class PainterRecipe(Recipe):
 
     def _try(self, network: nn.Module, subjects: Sequence[Subject], random: np.random.Generator) -> Rehearsal:
         cutters = {"stroked": stroked_crop, "plain": plain_crop, "drafted": drafted_crop}
-        crops = {name: np.stack([cut(subject, random) for subject in subjects]) for name, cut in cutters.items()}
+        crops = {name: np.stack([cut(subject, random, SIDE) for subject in subjects]) for name, cut in cutters.items()}
         return rehearse(network, {name: torch.from_numpy(crop).to(self.device) for name, crop in crops.items()})
 
 
