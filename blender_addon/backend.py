@@ -96,8 +96,8 @@ class Backend:
         if self.state is State.FAILED:
             return self._probe()
         while self._refused:
-            job, failure = self._refused.pop(0)
-            job.on_reply(failure)
+            refused, failure = self._refused.pop(0)
+            refused.on_reply(failure)
         if self._own and not self._client and (client := self._own.connect()):
             self._greet(client)
         for number, reply in self._client.replies() if self._client else ():

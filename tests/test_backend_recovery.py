@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -12,10 +13,11 @@ import psutil
 import pytest
 import scenes
 from conftest import ADDON, serving
+from PIL import Image
 from test_addon import Artist
 from views import looking
 
-from hairlight.core.keys import load_keys
+from hairlight.core.keys import load_keys, own_keys
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs signals, and a second loopback address")
 
@@ -144,6 +146,20 @@ def test_a_paired_machine_is_used_missed_and_found_again(artist, addon, program,
         saved.unlink()
     bpy.ops.hairlight.unpair()
     assert not settings.is_used and not list((tmp_path / "keys" / "remote").iterdir())
+
+
+def test_final_frames_use_the_paired_machine_too(artist, server, tmp_path, request):
+    preferences, scene = bpy.context.preferences.addons[ADDON].preferences, bpy.context.scene
+    request.addfinalizer(bpy.ops.hairlight.unpair)
+    replace(own_keys(), address=server.address).save(tmp_path / "key")
+    bpy.ops.hairlight.pair(filepath=str(tmp_path / "key"))
+    preferences.executable = str(tmp_path / "missing")
+    bpy.ops.object.camera_add(location=(0, 0, 0.8))
+    scene.camera, scene.render.engine, scene.render.film_transparent = bpy.context.object, "BLENDER_WORKBENCH", True
+    scene.render.resolution_x = scene.render.resolution_y = 48
+    scene.frame_end, scene.render.filepath = 1, str(tmp_path / "f")
+    assert bpy.ops.hairlight.render(animation=True) == {"FINISHED"}
+    assert Image.open(tmp_path / "f0001.png").getchannel("A").getbbox()
 
 
 def test_another_machine_is_not_dialed_without_online_access(artist, addon, tmp_path, monkeypatch, request):

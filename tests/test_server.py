@@ -3,6 +3,7 @@ import socket
 import subprocess
 from dataclasses import replace
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -47,6 +48,14 @@ def test_a_photo_and_a_frame_give_what_the_library_gives(client, engine, photo):
     for sent in (look, replace(look, weights="other", codes=load_look("black").codes)):
         picture = client.call(Render([Layer(frame, Style.of(sent))]))
         assert picture.origin == (64, 32) and np.abs(picture.pixels.astype(int) - expected).mean() < 1
+
+
+def test_the_manuals_example_runs(server, photo, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[1] / "docs/protocol.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("photo.jpg").write_bytes(photo.read_bytes())
+    exec(page.split("```")[1].removeprefix("python").replace("tcp://127.0.0.1:5555", server.address), {})
+    assert load_look("mine.json").name == "photo"
 
 
 def test_another_protocol_version_is_told_so(client, monkeypatch):
