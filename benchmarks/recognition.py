@@ -14,11 +14,12 @@ from PIL import Image
 
 from hairlight import api
 from hairlight.core.errors import HairlightError
+from hairlight.core.frame import Pixels
 from hairlight.photos import open_photo
 from hairlight.recognition import recognize
 from hairlight.recognizer.backbone import GRID
 from hairlight.recognizer.classifier import PATCH_STYLES, STYLES
-from hairlight.recognizer.framing import SIDE, WINDOW, Bytes, Framed, frame
+from hairlight.recognizer.framing import SIDE, WINDOW, Framed, frame
 from hairlight.recognizer.labels import style_of
 
 SUITE = "slow"
@@ -26,7 +27,7 @@ INSIDE = 0.85  # the share of a patch that must be hair
 CUT_OUT = 2  # patches of each photo that are also shown with nothing around them
 
 
-def alone(rgb: Bytes, framed: Framed, row: int, column: int) -> Framed:
+def alone(rgb: Pixels, framed: Framed, row: int, column: int) -> Framed:
     """One patch, enlarged to fill the backbone's picture, as the paper shows it to its network."""
     left, top, side = framed.box
     corner = np.array([left, top]) + np.array([column, row]) * side / GRID

@@ -10,8 +10,8 @@ from PIL import Image
 from . import api
 from .core.errors import HairlightError
 from .core.files import refuse_overwrite, replacing
+from .core.frame import Pixels
 from .photos import Photo, open_photo
-from .recognizer.framing import Bytes
 from .recognizer.overlay import draw_overlay, draw_regions
 from .recognizer.pipeline import Recognition
 
@@ -45,7 +45,7 @@ def recognize_video(video: Path | str, overlay: Path | str | None = None, device
     path = Path(video)
     scores: list[dict[str, float]] = []
 
-    def marked(frames: Iterator[Photo]) -> Iterator[Bytes]:
+    def marked(frames: Iterator[Photo]) -> Iterator[Pixels]:
         engine = api.engine(device)
         recognizer = engine.recognizer
         for frame, mattes in engine.segmenter.follow(frames):

@@ -10,10 +10,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 from scipy import ndimage
-from sources import Bytes, Source, portraits, write_example
+from sources import Source, portraits, write_example
 from teacher import Lesson, Teacher
 from tqdm import tqdm
 
+from hairlight.core.frame import Pixels
 from hairlight.photos import open_photo
 from hairlight.training.examples import read_mask
 from hairlight.training.folders import CLASSES, Entry, read_folder
@@ -22,7 +23,7 @@ WEIGHTS = {"shaven": 1.5, "stubbled": 1.5, "bearded": 3, "hairless": 2}
 MADE_LESSONS = 160, 50  # of painted beards and of renders
 
 
-def around(mask: Bytes, reach: float) -> tuple[slice, slice]:
+def around(mask: Pixels, reach: float) -> tuple[slice, slice]:
     """A view of the head, given its jaw or its beard."""
     if not mask.any():
         return np.s_[:, :]
@@ -32,7 +33,7 @@ def around(mask: Bytes, reach: float) -> tuple[slice, slice]:
     return np.s_[top : top + side, left : left + side]
 
 
-def beard_room(jaw: Bytes) -> np.ndarray:
+def beard_room(jaw: Pixels) -> np.ndarray:
     """Where a beard can be: around the jaw and below it."""
     if not jaw.any():
         return np.ones(jaw.shape, bool)
@@ -40,7 +41,7 @@ def beard_room(jaw: Bytes) -> np.ndarray:
     return distance < 0.2 * max(cv2.boundingRect(jaw)[2:])
 
 
-def reaching(found: np.ndarray, jaw: Bytes) -> np.ndarray:
+def reaching(found: np.ndarray, jaw: Pixels) -> np.ndarray:
     """The pieces that touch the jaw: a hairy chest is no beard."""
     return ndimage.binary_propagation(found & (jaw > 0), mask=found) if jaw.any() else found
 

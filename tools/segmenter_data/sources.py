@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from hairlight.core.frame import Pixels
 from hairlight.photos import Photo, open_photo
 from hairlight.segmenter.matting import solve_matte
 
 PORTRAIT_SETS = ("london", "faker", "sfhq", "beards")
 TAGS = tomllib.loads(Path(__file__).with_name("portraits.toml").read_text())
 LONGEST = 512
-
-Bytes = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
@@ -35,13 +33,13 @@ class Source:
     def photo(self) -> Photo:
         return open_photo(self.path, longest=LONGEST)
 
-    def mask(self, kind: str, photo: Photo) -> Bytes:
+    def mask(self, kind: str, photo: Photo) -> Pixels:
         """`masks` or `jaws`; empty if there is none."""
         path, size = self.path.parents[1] / kind / f"{self.path.stem}.png", (photo.rgb.shape[1], photo.rgb.shape[0])
         image = Image.open(path).convert("L") if path.exists() else Image.new("L", size)
         return np.array(image.resize(size, Image.Resampling.BOX))
 
-    def hair(self, photo: Photo) -> Bytes:
+    def hair(self, photo: Photo) -> Pixels:
         """A portrait's mask is too tight and too smooth, so it is moved most of the way to its matte."""
         given = self.mask("masks", photo) * np.uint8("hairless" not in self.tags)
         matte = solve_matte(photo.rgb / np.float32(255), given > 127)
@@ -62,7 +60,7 @@ def portraits(photos: Path) -> list[Source]:
     return [source for name in PORTRAIT_SETS for source in sources(photos, name, 6)]
 
 
-def write_example(folder: Path, name: str, rgb: Bytes, weight: float = 1, **masks: Bytes) -> None:
+def write_example(folder: Path, name: str, rgb: Pixels, weight: float = 1, **masks: Pixels) -> None:
     """`masks` are by class."""
     for place, pixels in {"images": rgb, **masks}.items():
         (folder / place).mkdir(parents=True, exist_ok=True)

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
-from sources import Bytes
 from torch import Tensor, nn
 from transformers import Dinov2Model
 
+from hairlight.core.frame import Pixels
 from hairlight.segmenter.mobile_unet import class_logits
 
 SIDE, CELLS, LAYERS = 336, 96, (6, 9, 12)
@@ -31,7 +31,7 @@ class Teacher:
         self.head = nn.Sequential(nn.Dropout2d(0.2), *layers, nn.Conv2d(48, 32, 3, padding=1), nn.PixelShuffle(4))
 
     @torch.no_grad()
-    def lesson(self, rgb: Bytes, masks: list[np.ndarray], trust: list[np.ndarray]) -> Lesson:
+    def lesson(self, rgb: Pixels, masks: list[np.ndarray], trust: list[np.ndarray]) -> Lesson:
         pixels = (torch.from_numpy(cv2.resize(rgb, (SIDE, SIDE), interpolation=cv2.INTER_AREA)) / 255 - MEAN) / SPREAD
         states = self.backbone(pixels.permute(2, 0, 1)[None].bfloat16(), output_hidden_states=True).hidden_states
         features = torch.cat([F.layer_norm(states[layer][0, 1:], (384,)) for layer in LAYERS], 1)

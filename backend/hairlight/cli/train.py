@@ -1,29 +1,15 @@
 """`hairlight train`."""
 
-import math
 import os
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..training.models import RECIPES
+from .numbers import number
 from .reporting import report
 
 DEFAULT_MINUTES = 30
-
-
-def _number(kind: type[int] | type[float], least: float, most: float) -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        try:
-            value = kind(text)
-        except ValueError:
-            value = math.nan
-        if not least <= value <= most:
-            raise ArgumentTypeError(f"{text!r} is not a {'whole ' * (kind is int)}number from {least} to {most}")
-        return value
-
-    return parse
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -33,12 +19,12 @@ def add_options(parser: ArgumentParser) -> None:
     add("--data", type=Path, nargs="+", action="extend", required=True, metavar="DIR", help=kinds)
     add("-o", "--output", type=Path, required=True, metavar="RUN", help="a run that is there already is resumed")
     add("--validation", type=Path, nargs="+", default=[], metavar="DIR", help="photos to score on, not to learn from")
-    add("--minutes", type=_number(float, 0.001, 10**6), metavar="M", help=f"of the whole run ({DEFAULT_MINUTES})")
-    add("--steps", type=_number(int, 1, 10**9), metavar="N", help="a length that gives the same weights each time")
+    add("--minutes", type=number(float, 0.001, 10**6), metavar="M", help=f"of the whole run ({DEFAULT_MINUTES})")
+    add("--steps", type=number(int, 1, 10**9), metavar="N", help="a length that gives the same weights each time")
     add("--afresh", action="store_true", help="start without Hairlight's weights instead of fine-tuning them")
-    add("--batch", type=_number(int, 1, 4096), metavar="N", help="photos a step and a process (default: by device)")
-    add("--rate", type=_number(float, 0.001, 1000), default=1, metavar="X", help="times the model's learning rates")
-    add("--seed", type=_number(int, 0, 2**32), default=0, metavar="N", help="(%(default)s)")
+    add("--batch", type=number(int, 1, 4096), metavar="N", help="photos a step and a process (default: by device)")
+    add("--rate", type=number(float, 0.001, 1000), default=1, metavar="X", help="times the model's learning rates")
+    add("--seed", type=number(int, 0, 2**32), default=0, metavar="N", help="(%(default)s)")
 
 
 def run(options: Namespace) -> None:

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from ..core.errors import HairlightError
 from ..core.files import replacing
+from ..core.frame import Pixels
 from ..core.grids import halved
 from ..core.strands import Floats
 from ..core.strokes import draw_strokes, trace_strokes
 from ..core.view import Box
-from ..training.augmenting import Bytes, cut_view, dye
+from ..training.augmenting import cut_view, dye
 from .colors import dyed
 from .draft import draw
 from .extraction import NATURAL, flow
@@ -36,7 +37,7 @@ DOWN = np.array([0, 1], np.float32)
 
 def sample(
     schedule: Schedule, is_cpu: bool, random: np.random.Generator, count: int, progress: float
-) -> dict[str, Bytes]:
+) -> dict[str, Pixels]:
     """Half of the crops are `stroked`: RGB, the mask and RGBA strokes. A quarter are `plain`: RGB and the mask. The
     rest are `drafted`: a draft's RGB and cover, and the photo's RGB."""
     side = SIDE // 2 if is_cpu and random.random() < SMALL_SHARE else SIDE
@@ -53,7 +54,7 @@ def sample(
 
 def plain_crop(
     subject: Subject, random: np.random.Generator, side: int, scales: tuple[float, float] = TILED_SCALES
-) -> Bytes:
+) -> Pixels:
     scale, (rgb, mask) = _between(random, *scales), subject.pixels()
     window = _around_hair(mask, random, math.ceil(1.2 * side / scale)).slices
     rgb, masks = cut_view(np.dstack([rgb[window], mask[window], mask[window]]), random, side, scale)
@@ -65,7 +66,7 @@ def plain_crop(
     return np.dstack([cv2.LUT(rgb, _curve(random)), closed * np.uint8(255)])
 
 
-def stroked_crop(subject: Subject, random: np.random.Generator, side: int) -> Bytes:
+def stroked_crop(subject: Subject, random: np.random.Generator, side: int) -> Pixels:
     crop = plain_crop(subject, random, side, STROKED_SCALES)
     if random.random() < 0.3:  # as a rough brush would make the mask
         crop[..., 3] = cv2.dilate(crop[..., 3], np.ones((random.integers(2, 8),) * 2))
@@ -84,7 +85,7 @@ def stroked_crop(subject: Subject, random: np.random.Generator, side: int) -> By
     return np.dstack([crop, draw_strokes(strokes, (side, side))])
 
 
-def drafted_crop(subject: Subject, random: np.random.Generator, side: int) -> Bytes:
+def drafted_crop(subject: Subject, random: np.random.Generator, side: int) -> Pixels:
     """Drafts are made when they are first wanted, and kept beside the decoded photos."""
     path = subject.example.decoded.with_suffix(f".{subject.kind}.npy")
     if not path.exists():
@@ -97,7 +98,7 @@ def drafted_crop(subject: Subject, random: np.random.Generator, side: int) -> By
     return np.dstack([cv2.LUT(crop[..., :3], curve), crop[..., 3], cv2.LUT(crop[..., 4:], curve)])
 
 
-def _drafted(subject: Subject) -> Bytes:
+def _drafted(subject: Subject) -> Pixels:
     """A draft of the hair in some length and curl, its cover, and the photo, all as the networks see them in use."""
     rgb, mask = map(np.ascontiguousarray, subject.pixels())
     random = np.random.default_rng(rgb[len(rgb) // 2, :, 1])
@@ -132,7 +133,7 @@ def _around_hair(mask: NDArray[np.uint8], random: np.random.Generator, side: int
     return Box(left, top, min(side, width), min(side, height))
 
 
-def _curve(random: np.random.Generator) -> Bytes:
+def _curve(random: np.random.Generator) -> Pixels:
     """A table for another exposure and white balance."""
     gains = random.uniform(0.85, 1.15) * random.normal(1, 0.03, 3)
     curve = (np.arange(256)[:, None] / 255) ** _between(random, 0.8, 1.15) * gains

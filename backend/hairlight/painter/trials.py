@@ -6,6 +6,7 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 
 from ..core.errors import HairlightError
+from ..core.frame import Pixels
 from ..core.sketch import Sketch
 from ..core.strokes import draw_strokes
 from ..core.view import Box
@@ -27,10 +28,8 @@ VARIANTS = {
 FRAMING = 1.6  # the side of the square that is compared, in the mask's
 MULTIPLE = 32  # of the sides that the networks take
 
-Bytes = NDArray[np.uint8]
 
-
-def repaint(device: torch.device, pixels: Bytes, variant: str) -> tuple[Bytes, Bytes, NDArray[np.bool_]]:
+def repaint(device: torch.device, pixels: Pixels, variant: str) -> tuple[Pixels, Pixels, NDArray[np.bool_]]:
     """The truth, the painting and the mask, in a square around an example's beard, or else around its hair."""
     truth, hair, beard = np.ascontiguousarray(pixels[..., :3]), pixels[..., 3] > 127, pixels[..., 4] > 127
     kind, mask = ("beard", beard) if beard.sum() >= LEAST_PIXELS else ("scalp", hair)
@@ -51,7 +50,7 @@ def repaint(device: torch.device, pixels: Bytes, variant: str) -> tuple[Bytes, B
     return truth[shown].copy(), painted[shown].copy(), mask[shown].copy()
 
 
-def _from_strokes(device: torch.device, bare: Photo, mask: NDArray[np.bool_], sketch: Sketch) -> list[Bytes]:
+def _from_strokes(device: torch.device, bare: Photo, mask: NDArray[np.bool_], sketch: Sketch) -> list[Pixels]:
     width, height = sketch.size
     strokes = draw_strokes(sketch.strokes, sketch.size)
     noise = np.random.default_rng(sketch.seed).normal(size=mask.shape)

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.frame import Pixels
 from ..core.strands import Floats
 from .backbone import CELL, GRID
 
-Bytes = NDArray[np.uint8]
 SIDE = CELL * GRID
 SURROUNDINGS = 1.15  # the square's side, in lengths of the hair
 WINDOW = 2  # tokens across a patch: about the paper's 50 pixels on hair that is 450 wide
@@ -17,7 +16,7 @@ WINDOW = 2  # tokens across a patch: about the paper's 50 pixels on hair that is
 
 @dataclass(frozen=True, eq=False)
 class Framed:
-    rgb: Bytes  # (SIDE, SIDE, 3)
+    rgb: Pixels  # (SIDE, SIDE, 3)
     hair: Floats  # (GRID, GRID): the share of each token
     box: tuple[int, int, int]  # the square's left, top and side in the photo, past whose edges it may reach
 
@@ -27,7 +26,7 @@ class Framed:
         return np.lib.stride_tricks.sliding_window_view(self.hair, (WINDOW, WINDOW)).mean((2, 3))
 
 
-def frame(rgb: Bytes, hair: Bytes) -> Framed | None:
+def frame(rgb: Pixels, hair: Pixels) -> Framed | None:
     """Around the largest head of hair in the matte, if there is any."""
     step = -(-max(hair.shape) // 256)
     coarse = (hair[::step, ::step] > 127).astype(np.uint8)
@@ -40,7 +39,7 @@ def frame(rgb: Bytes, hair: Bytes) -> Framed | None:
     side = round(SURROUNDINGS * max(width, height))
     left, top = x + (width - side) // 2, y + (height - side) // 2
 
-    def square(pixels: Bytes, size: int) -> Bytes:
+    def square(pixels: Pixels, size: int) -> Pixels:
         part = pixels[max(top, 0) : top + side, max(left, 0) : left + side]
         starts = [round(max(-edge, 0) * size / side) for edge in (top, left)]
         rows, columns = (

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from ..core.frame import Pixels
 from ..photos import Photo
 from ..segmenter.looking import resized
 from .classifier import PATCH_STYLES
-from .framing import Bytes
 from .pipeline import Recognition
 
 COLORS = {"braids": (40, 255, 90), "straight": (60, 130, 255), "curly": (255, 200, 40), "kinky": (255, 70, 160)}
@@ -15,7 +15,7 @@ GREEN = np.array(COLORS["braids"])
 SIDE = 1024  # at which the outline is found
 
 
-def draw_overlay(photo: Photo, recognition: Recognition) -> Bytes:
+def draw_overlay(photo: Photo, recognition: Recognition) -> Pixels:
     """RGB, with the photo's alpha if it has any: green over the braids, as in the paper, with a line around them."""
     rgb, braids = photo.rgb, recognition.region("braids")
     size = np.array(braids.shape[::-1])

@@ -11,13 +11,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..core.errors import HairlightError
+from ..core.frame import Pixels
 from ..core.strands import Floats
 from ..photos import Photo
 from ..segmenter.looking import opaque
 from ..weights import load_weights
 from .backbone import GRID, Backbone
 from .classifier import PATCH_STYLES, STYLES, Classifier
-from .framing import WINDOW, Bytes, Framed, frame
+from .framing import WINDOW, Framed, frame
 
 THRESHOLD = 0.88  # the paper's: a patch that scores less names no style
 LEAST_HAIR = 0.3  # of a patch that is scored; a braid is often thinner than one
@@ -28,14 +29,14 @@ LEAST_PIXELS = 24  # across the hair
 class Recognition:
     style: str
     scores: dict[str, float]  # of each of STYLES; they sum to 1
-    _map: Callable[[], Bytes] = field(repr=False)
+    _map: Callable[[], Pixels] = field(repr=False)
 
     @cached_property
-    def regions(self) -> Bytes:
+    def regions(self) -> Pixels:
         """The photo's size: 0, or 1 more than the index in PATCH_STYLES."""
         return self._map()
 
-    def region(self, style: str) -> Bytes:
+    def region(self, style: str) -> Pixels:
         """255 where the hair has that one of PATCH_STYLES."""
         return (self.regions == 1 + PATCH_STYLES.index(style)) * np.uint8(255)
 
@@ -46,7 +47,7 @@ class Recognizer:
         load_weights(self.classifier, "recognizer")
         self.classifier.to(device)
 
-    def recognize(self, photo: Photo, hair: Bytes) -> Recognition:
+    def recognize(self, photo: Photo, hair: Pixels) -> Recognition:
         """Of the largest head of hair in the matte `hair`."""
         framed = frame(opaque(photo), hair)
         if framed is None or framed.box[2] < LEAST_PIXELS:
@@ -65,7 +66,7 @@ class Recognizer:
         return whole.numpy(), patches.numpy(), _over_windows(plaits, hair)[..., 0].sigmoid().numpy()
 
 
-def _region_map(framed: Framed, patches: Floats, hair: Bytes) -> Bytes:
+def _region_map(framed: Framed, patches: Floats, hair: Pixels) -> Pixels:
     left, top, side = framed.box
     cell = side / GRID
     to_photo = np.array([[cell, 0, left + (cell - 1) / 2], [0, cell, top + (cell - 1) / 2]])
@@ -87,7 +88,7 @@ def _over_windows(logits: Tensor, hair: Tensor) -> Tensor:
     return sums[..., :-1] / sums[..., -1:]
 
 
-def merge_windows(scores: Floats) -> Bytes:
+def merge_windows(scores: Floats) -> Pixels:
     """Each token takes the style of the highest score among the windows over it, or 0 under the threshold."""
     padded = np.pad(scores, [(WINDOW - 1,) * 2] * 2 + [(0, 0)])
     highest = np.lib.stride_tricks.sliding_window_view(padded, (WINDOW, WINDOW, 1)).max((3, 4, 5))

@@ -11,13 +11,14 @@ import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from ..core.frame import Pixels
 from ..training.augmenting import vary_camera
 from ..training.examples import Example, Wants, draw
 from ..training.recipe import Recipe, Update
 from ..weights import load_weights
 from .backbone import FEATURES, Backbone
 from .classifier import PATCH_STYLES, STYLES, Classifier
-from .framing import WINDOW, Bytes, Framed, frame
+from .framing import WINDOW, Framed, frame
 from .labels import style_of, with_styles
 from .pipeline import over_hair
 
@@ -74,7 +75,7 @@ class RecognizerRecipe(Recipe):
         right = [self._predict(network, _view(example)) == style_of(example.source) for example in examples]
         return {"accuracy": float(np.mean(right))}
 
-    def sheet(self, network: nn.Module, examples: Sequence[Example]) -> Bytes:
+    def sheet(self, network: nn.Module, examples: Sequence[Example]) -> Pixels:
         """Photos with the style found: in green where it is theirs, and in red where it is not."""
         pictures = []
         for example in examples:

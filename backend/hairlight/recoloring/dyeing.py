@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
+from ..core.frame import Pixels
 from ..core.look import BLACK, TONES, Codes
 from ..core.strands import Floats
 from ..core.style import tone_grays
 from ..renderer.grading import GRAYS, ToneCurve
 from ..renderer.pipeline import Renderer
-from ..segmenter.looking import Bytes
 from .color_stage import painted
 from .edges import Edges, refined
 from .hair import WEIGHTS, Hair, Tile, blurred, luma
@@ -41,7 +41,7 @@ class Dyeing:
     comb: Comb | None = None
     strands: tuple[Floats, Floats] | None = None  # drawn ones, and how strong they are
 
-    def apply(self, pixels: Bytes, matte: Bytes) -> None:
+    def apply(self, pixels: Pixels, matte: Pixels) -> None:
         for tile in self.hair.tiles():
             if matte[tile.place].any():
                 rgb, share = tile.read(pixels), tile.read(matte)
@@ -60,7 +60,7 @@ class Dyeing:
 
 
 def plan_dyeing(
-    hair: Hair, pixels: Bytes, shade: Codes, renderer: Renderer | None, memory: Memory, is_still: bool, is_beard: bool
+    hair: Hair, pixels: Pixels, shade: Codes, renderer: Renderer | None, memory: Memory, is_still: bool, is_beard: bool
 ) -> Dyeing:
     """With no renderer, the color is the table's alone. Drawn strands would not move with a video's hair."""
     memory.watch_for_cut(own_tint := hair.mean(hair.log))

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import ndimage
 
 from ..core.errors import HairlightError
-from ..segmenter.looking import Bytes, resized
+from ..core.frame import Pixels
+from ..segmenter.looking import resized
 from ..segmenter.pipeline import LEAST_PIXELS
 from .hair import Hair, surrounding
 from .memory import Memory
@@ -21,7 +22,7 @@ MOST_HEADS = 24  # each of the others goes with the nearest of these
 SPECK = 0.012  # of the photo's side
 
 
-def size_of_hair(matte: Bytes) -> float:
+def size_of_hair(matte: Pixels) -> float:
     """The square root of the area of a typical piece, so that a crowd has the size of one head. 0 for specks."""
     solid = _solid(matte)
     areas = cv2.connectedComponentsWithStats(solid)[2][1:, cv2.CC_STAT_AREA].astype(float)
@@ -29,7 +30,7 @@ def size_of_hair(matte: Bytes) -> float:
     return size if size >= _least_size(matte) else 0
 
 
-def heads_in(matte: Bytes) -> Iterator[Bytes]:
+def heads_in(matte: Pixels) -> Iterator[Pixels]:
     """The matte of each person, whose hair has a color of its own. A face often cuts one head of hair in two."""
     solid = _solid(matte)
     cell = np.sqrt(matte.size / solid.size)
@@ -46,17 +47,17 @@ def heads_in(matte: Bytes) -> Iterator[Bytes]:
         yield matte * own.astype(np.uint8, copy=False)
 
 
-def _solid(matte: Bytes) -> Bytes:
+def _solid(matte: Pixels) -> Pixels:
     scale = min(LONGEST / max(matte.shape), 1)
     height, width = (max(round(side * scale), 1) for side in matte.shape)
     return (resized(matte, (width, height)) > 127).astype(np.uint8)
 
 
-def _least_size(matte: Bytes) -> float:
+def _least_size(matte: Pixels) -> float:
     return max(LEAST_PIXELS, SPECK * np.sqrt(matte.size))
 
 
-def hair_under(matte: Bytes, pixels: Bytes, memory: Memory) -> Hair | None:
+def hair_under(matte: Pixels, pixels: Pixels, memory: Memory) -> Hair | None:
     """None if the matte holds too little to have a color."""
     if not (size := size_of_hair(matte)):
         return None

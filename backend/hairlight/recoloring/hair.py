@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from ..core.color import to_bytes
+from ..core.frame import Pixels
 from ..core.look import BLACK, LUMA
 from ..core.strands import Floats
 from ..photos import Photo
-from ..segmenter.looking import Bytes, Rectangle
+from ..segmenter.looking import Rectangle
 from ..segmenter.matting import spread, unmix
 
 TILE = 160  # pixels: a tile's planes stay in the processor's cache
@@ -75,14 +76,14 @@ class Tile:
         cells = np.atleast_3d(small)[rows, columns].transpose(2, 0, 1)
         return down @ np.ascontiguousarray(cells, np.float32) @ across.T
 
-    def read(self, pixels: Bytes) -> Floats:
+    def read(self, pixels: Pixels) -> Floats:
         return np.atleast_3d(pixels[self.place]).transpose(2, 0, 1).astype(np.float32, order="C") * np.float32(1 / 255)
 
     def unmixed(self, rgb: Floats, matte: Floats, hair: Hair) -> Floats:
         """The color of the hair alone, in each pixel."""
         return rgb if matte.min() == 1 else unmix(rgb, matte, self.enlarged(hair.color), self.enlarged(hair.behind))
 
-    def write(self, pixels: Bytes, rgb: Floats) -> None:
+    def write(self, pixels: Pixels, rgb: Floats) -> None:
         pixels[self.place] = cv2.merge(list(to_bytes(rgb)))
 
 
@@ -109,7 +110,7 @@ def luma(planes: Floats) -> Floats:
     return WEIGHTS[0] * planes[0] + WEIGHTS[1] * planes[1] + WEIGHTS[2] * planes[2]
 
 
-def to_picture(pixels: Bytes, photo: Photo) -> Image.Image:
+def to_picture(pixels: Pixels, photo: Photo) -> Image.Image:
     """With the photo's alpha, if it has any."""
     picture = Image.fromarray(pixels)
     if photo.alpha is not None:

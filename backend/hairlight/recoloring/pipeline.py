@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image
 
 from ..core.errors import HairlightError
+from ..core.frame import Pixels
 from ..core.look import Codes
 from ..core.photo_choices import METHODS, PARTS
 from ..core.photo_messages import check_choice
 from ..core.sketch import Color
 from ..engine import Engine
 from ..photos import Photo, open_photo
-from ..segmenter.looking import Bytes
 from ..segmenter.mattes import Mattes
 from .dyeing import plan_dyeing
 from .finding import hair_under, heads_in, not_found
@@ -57,7 +57,7 @@ class Recolorer:
             raise not_found(self.part, photo.name)
         return to_picture(pixels, photo)
 
-    def frames(self, frames: Iterable[Photo]) -> Iterator[Bytes]:
+    def frames(self, frames: Iterable[Photo]) -> Iterator[Pixels]:
         """The RGB of each, steadied. One without hair stays as it is; if all are without, the end is an error."""
         memories, is_found, name = defaultdict[str, Memory](Memory), False, "the video"
         for frame, mattes in self.engine.segmenter.follow(frames):
@@ -73,7 +73,7 @@ class Recolorer:
 
         return transform_video(Path(video), Path(output), self.frames)
 
-    def _recolored(self, photo: Photo, mattes: Mattes, memories: dict[str, Memory] | None = None) -> Bytes | None:
+    def _recolored(self, photo: Photo, mattes: Mattes, memories: dict[str, Memory] | None = None) -> Pixels | None:
         """`memories` are a video's. In one, heads meet and part, so they are dyed as one."""
         pixels, is_found, is_still = photo.rgb.copy(), False, memories is None
         for part, shade in self.shades.items():

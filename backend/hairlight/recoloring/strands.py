@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ..core.frame import Pixels
 from ..core.look import BLACK
 from ..core.strands import Floats
-from ..segmenter.looking import Bytes
 from .hair import WEIGHTS, Hair, Tile, blurred
 
 LOUDEST_GRAIN = 0.03  # of white: what stands out more is in the hair itself
@@ -17,11 +17,11 @@ FINEST = 2.5  # drawn strands to a cell of the hair's maps
 @dataclass(frozen=True, eq=False)
 class Comb:
     flow: Floats  # (h, w, 2): the strands' direction as a doubled angle, with a length that says how sure it is
-    grays: Bytes  # the photo's, in the hair's box
+    grays: Pixels  # the photo's, in the hair's box
     cell: float  # the photo's pixels to one of the flow
 
     @classmethod
-    def of(cls, hair: Hair, pixels: Bytes) -> "Comb":
+    def of(cls, hair: Hair, pixels: Pixels) -> "Comb":
         gray = np.log(hair.rgb @ WEIGHTS + BLACK)
         x, y = (cv2.Scharr(gray, cv2.CV_32F, *axis) / 32 for axis in ((1, 0), (0, 1)))
         energy = x * x + y * y

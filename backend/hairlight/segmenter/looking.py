@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from ..core.frame import Pixels
 from ..core.strands import Floats
 from ..device import fast_dtype
 from ..photos import Photo
@@ -26,7 +27,6 @@ MOST_HEADS = 12
 CUT_OUT_GRAY = 192
 
 Rectangle = tuple[int, int, int, int]  # left, top, right and bottom
-Bytes = NDArray[np.uint8]
 
 
 def network_size(width: float, height: float, side: float = SIDE) -> tuple[int, int]:
@@ -42,7 +42,7 @@ def resized(pixels: NDArray, size: tuple[int, ...]) -> NDArray:
     return cv2.resize(pixels, size)
 
 
-def opaque(photo: Photo) -> Bytes:
+def opaque(photo: Photo) -> Pixels:
     """Dark hair on a cut-out's black would be lost."""
     if photo.alpha is None:
         return photo.rgb
@@ -59,7 +59,7 @@ class Eye:
         # Once glibc has freed a block this large, it keeps smaller ones instead of faulting them in for each photo.
         np.empty(30_000_000, np.uint8)
 
-    def survey(self, rgb: Bytes, thorough: bool) -> Floats:
+    def survey(self, rgb: Pixels, thorough: bool) -> Floats:
         """The probabilities of hair and beard, (h, w, 2), at a size that depends only on the photo's."""
         height, width = rgb.shape[:2]
         scale = min(MAP_SIDE / max(width, height), 1)
@@ -80,14 +80,14 @@ class Eye:
                 part += (closer - part) * weight[..., None]
         return whole
 
-    def look(self, rgb: Bytes, thorough: bool) -> Floats:
+    def look(self, rgb: Pixels, thorough: bool) -> Floats:
         if not thorough:
             return _without_ghosts(self.glance(rgb, SIDE))
         views = [self.glance(rgb, side, is_mirrored) for side, is_mirrored in THOROUGH_VIEWS]
         return _without_ghosts(np.mean([resized(view, views[0].shape[1::-1]) for view in views], axis=0))
 
     @torch.inference_mode()
-    def glance(self, rgb: Bytes, side: float, is_mirrored: bool = False) -> Floats:
+    def glance(self, rgb: Pixels, side: float, is_mirrored: bool = False) -> Floats:
         small = resized(rgb, network_size(rgb.shape[1], rgb.shape[0], side))
         pixels = torch.from_numpy(cv2.flip(small, 1) if is_mirrored else small).to(self.device)
         odds = self.network(pixels.permute(2, 0, 1)[None].to(fast_dtype(self.device)) / 255)

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..core.frame import Pixels
 from ..core.strands import Floats
 from ..photos import Photo
-from .looking import FAINTEST, Bytes, opaque, resized
+from .looking import FAINTEST, opaque, resized
 
 TILE = 512
 NEARBY = 5  # cells, over which colors are averaged
@@ -21,10 +22,10 @@ NOISE = 12.0**2  # a squared difference of colors that means nothing
 
 
 class Mattes(NamedTuple):
-    hair: Bytes  # on the scalp; (H, W), 255 where it hides all behind it
-    beard: Bytes
+    hair: Pixels  # on the scalp; (H, W), 255 where it hides all behind it
+    beard: Pixels
 
-    def of(self, part: str) -> Bytes:
+    def of(self, part: str) -> Pixels:
         """`hair`, `beard` or `both`."""
         return self.hair + self.beard if part == "both" else getattr(self, part)
 

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from ..core.frame import Pixels
 from ..core.strands import Floats
-from .looking import Bytes, resized
+from .looking import resized
 
 MEMORY = 0.7  # the share of the past in a place that has not changed
 CHANGE = 10.0  # gray levels, by which a place must differ from where it came from to forget most of its past
@@ -17,9 +18,9 @@ class Steadier:
     def __init__(self) -> None:
         self.flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self.flow.setFinestScale(1)
-        self.before: tuple[Bytes, Floats] | None = None
+        self.before: tuple[Pixels, Floats] | None = None
 
-    def __call__(self, rgb: Bytes, probabilities: Floats) -> Floats:
+    def __call__(self, rgb: Pixels, probabilities: Floats) -> Floats:
         gray = np.asarray(cv2.cvtColor(resized(rgb, FLOW_SIZE), cv2.COLOR_RGB2GRAY), np.uint8)
         if self.before:
             old_gray, old = self.before

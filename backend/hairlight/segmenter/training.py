@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_weights
 
-from ..training.augmenting import Bytes, cut_view, dye, vary_camera
+from ..core.frame import Pixels
+from ..training.augmenting import cut_view, dye, vary_camera
 from ..training.examples import Example, Wants, draw
 from ..training.muon import RelativeMuon
 from ..training.pretrained import pretrained
@@ -105,7 +106,7 @@ def _sample(
     return {"rgb": rgb, "masks": masks, "labelled": np.array([example.labelled for example in drawn])}
 
 
-def _view(example: Example, random: np.random.Generator, side: int) -> tuple[Bytes, Bytes]:
+def _view(example: Example, random: np.random.Generator, side: int) -> tuple[Pixels, Pixels]:
     pixels = example.pixels()
     zoom = random.uniform(-1.2, -0.5) if random.random() < 0.06 else random.uniform(-0.45, 0.35)
     scale = SIDE / math.sqrt(pixels.shape[0] * pixels.shape[1]) * math.exp(zoom)

@@ -7,8 +7,8 @@ from statistics import fmean
 from PIL import Image
 
 from ..core.files import refuse_overwrite, replacing
+from ..core.frame import Pixels
 from ..photos import Photo, open_photo
-from .looking import Bytes
 from .pipeline import Segmenter
 
 
@@ -25,7 +25,7 @@ def write_matte_video(segmenter: Segmenter, video: Path, output: Path, part: str
 
     shares = []
 
-    def change(frames: Iterator[Photo]) -> Iterator[Bytes]:
+    def change(frames: Iterator[Photo]) -> Iterator[Pixels]:
         for _, mattes in segmenter.follow(frames):
             yield (matte := mattes.of(part))
             shares.append(matte.mean() / 255)

@@ -4,15 +4,15 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Bytes = NDArray[np.uint8]
+from ..core.frame import Pixels
+
 MOST_TURN = math.radians(30)
 
 
 def cut_view(
-    pixels: Bytes, random: np.random.Generator, side: int, scale: float, turn: float = MOST_TURN
-) -> tuple[Bytes, Bytes]:
+    pixels: Pixels, random: np.random.Generator, side: int, scale: float, turn: float = MOST_TURN
+) -> tuple[Pixels, Pixels]:
     """The RGB and masks of a square of an example, enlarged by `scale`, turned and flipped, mostly around hair."""
     height, width = pixels.shape[:2]
     size, reach = np.array([width, height]), side / scale / 2
@@ -38,7 +38,7 @@ def cut_view(
     return np.asarray(rgb), np.asarray(cv2.warpAffine(masks, to_photo, (side, side), None, flags, border))
 
 
-def vary_camera(rgb: Bytes, random: np.random.Generator) -> Bytes:
+def vary_camera(rgb: Pixels, random: np.random.Generator) -> Pixels:
     """With another exposure, white balance and saturation, and at times blurred, noisy or compressed."""
     gains = random.uniform(0.65, 1.25) * random.normal(1, 0.06, 3)
     curve = (np.arange(256)[:, None] / 255) ** math.exp(random.uniform(-0.4, 0.4)) * gains
@@ -57,7 +57,7 @@ def vary_camera(rgb: Bytes, random: np.random.Generator) -> Bytes:
     return np.asarray(varied)
 
 
-def dye(rgb: Bytes, mask: Bytes, random: np.random.Generator) -> Bytes:
+def dye(rgb: Pixels, mask: Pixels, random: np.random.Generator) -> Pixels:
     """Hair of a color that few photos have. The dye fades out slowly, so that it does not draw the answer."""
     powers = np.exp(random.uniform(-0.7, 0.2) + random.normal(0, 0.25, 3) * (random.random() < 0.6))
     curve = (255 * (np.arange(256)[:, None] / 255) ** powers).astype(np.uint8)[None]
