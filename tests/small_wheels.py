@@ -18,13 +18,13 @@ def main():
 """
 
 
-def write_wheel(folder, name, source="", requires=()):
+def write_wheel(folder, name, source="", requires=(), inner_tag="py3-none-any"):
     info = f"{name}-1.0.dist-info"
     needs = "".join(f"Requires-Dist: {other}\n" for other in requires)
     files = {
         f"{name}.py": source,
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{needs}",
-        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {inner_tag}\n",
         f"{info}/entry_points.txt": f"[console_scripts]\n{name} = {name}:main\n",
     }
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in (*files, f"{info}/RECORD"))

@@ -1,6 +1,7 @@
 """Install Backend, with the real uv and small wheels. The profile's path has a space, an accent and CJK in it."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -151,17 +152,18 @@ def test_two_blenders_do_not_work_on_it_at_once(setup, addon):
 
 
 def test_an_update_fetches_only_what_changed_even_after_a_failure(setup, addon, tmp_path):
-    setup.install()
-    setup.ship("second", requires=("filler", "extra"))
+    write_wheel(tmp_path / "index" / "bpy", "bpy", inner_tag="cp39-cp39-any")  # as the real one misstates it
+    setup.ship("with bpy", requires=("filler", "bpy"))
+    assert setup.install() == "READY"
+    setup.ship("second", requires=("filler", "bpy", "extra"))
     with pytest.raises(addon.core.errors.HairlightError, match="another version"):
         addon.preferences.backend_program()
     assert setup.install() == "OUTDATED" and setup.tasks.error.startswith("Downloading failed: ")
     assert "extra" in setup.tasks.error
 
     write_wheel(tmp_path / "index" / "extra", "extra")
-    setup.index.requests.clear()
     assert setup.install() == "READY" and setup.edition() == "second"
-    assert [path for path in setup.index.requests if "filler-1.0" in path] == []
+    assert re.findall(r"(?m)^ [-+~] (\w+)", setup.environment.log.read_text("utf-8")) == ["extra", "hairlight"]
 
 
 def test_reinstalling_mends_a_damaged_backend(setup):

@@ -42,6 +42,7 @@ def troubles(report: dict[str, Any]) -> list[str]:
 
 def describe(report: dict[str, Any], install_error: str) -> str:
     settings, environment, backend = preferences.current(), preferences.own_environment(), session.backend
+    installed = environment.installed()
     facts = {
         "Add-on": __version__,
         "Blender": f"{bpy.app.version_string}, Python {platform.python_version()}, {platform.platform()}",
@@ -51,14 +52,15 @@ def describe(report: dict[str, Any], install_error: str) -> str:
         "Program": settings.executable,
         "Device": settings.device,
         "Weights": settings.weights,
-        "Installed backend": environment.condition(bpy.app.version).value or environment.installed(),
+        "Installed backend": environment.condition(bpy.app.version).value or "Ready.",
+        "Its build": installed and f"{installed.payload}, Python {installed.python}, for {installed.gpu or 'no'} GPU",
         "Installation": install_error,
         "Backend": backend.status + " It is on another computer." * remote.is_used(),
         "Version": mismatch(report["version"]),
     }
     lines = [f"{name}: {value}" for name, value in facts.items() if value]
     lines += ["", *(f"[{c['state']}] {c['name']}: {c['found']} {c['advice']}".strip() for c in report["checks"])]
-    has_log = not environment.installed() and environment.log.exists()
+    has_log = not installed and environment.log.exists()
     install_log = environment.log.read_text("utf-8", "replace") if has_log else ""
     for title, log in (("The backend's log", backend.log_tail), ("The installation's log", install_log)):
         if log.strip():

@@ -64,7 +64,7 @@ class Environment:
 
     def plan(self, blender: tuple[int, ...], gpu: str) -> Plan | None:
         """None where this zip holds no backend."""
-        if not (PAYLOAD / "id").exists():
+        if not PAYLOAD.exists():
             return None
         sizes = GPU_SIZES.get(gpu) or PLAIN_SIZES[sys.platform]
         return Plan(str(self.folder), python_for(blender), gpu, (PAYLOAD / "id").read_text(), *sizes)

@@ -8,7 +8,7 @@ from .. import finals, preferences
 from ..core.amounts import disk_space
 from ..core.errors import HairlightError
 from ..datasets.work import work
-from .environment import Condition, Plan
+from .environment import PAYLOAD, Condition, Plan
 from .tasks import tasks, wanted_plan
 
 OFFLINE = "Online access is off. Allow it in Preferences > System > Network"
@@ -55,7 +55,9 @@ class InstallBackend(_Button):
 
     @classmethod
     def hindrance(cls) -> str:
-        return NO_PAYLOAD if not wanted_plan() else OFFLINE if not bpy.app.online_access else _hindrance()
+        if not PAYLOAD.exists():
+            return NO_PAYLOAD
+        return _hindrance() if bpy.app.online_access else OFFLINE
 
     def invoke(self, context: bpy.types.Context, event: Any) -> set[str]:
         plan, is_ready = wanted_plan(), preferences.own_environment().condition(bpy.app.version) is Condition.READY

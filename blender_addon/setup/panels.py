@@ -18,7 +18,7 @@ VERBS = {Condition.ABSENT: "Install", Condition.UNFINISHED: "Finish Installing",
 
 
 def _needs_installing() -> bool:
-    if remote.is_used() or preferences.current().executable:
+    if session.backend.welcome or remote.is_used() or preferences.current().executable:
         return False
     try:
         preferences.backend_program()

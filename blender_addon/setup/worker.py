@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -19,7 +20,7 @@ from ..core.process import exit_with_parent
 from .environment import PAYLOAD, Environment, Plan
 
 INTERVAL = 1.0  # seconds between measurements of the folder
-LOCK_PATIENCE = 3  # seconds for a worker that was just cancelled to end
+PATIENCE = 3  # seconds for a worker or a backend that was just stopped to end
 
 _is_cancelled = threading.Event()
 
@@ -44,7 +45,7 @@ def _alone(path: Path) -> Iterator[None]:
     """SQLite's is the one file lock that Python has on every system. It ends with the process."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch()
-    with closing(sqlite3.connect(path, LOCK_PATIENCE)) as lock:
+    with closing(sqlite3.connect(path, PATIENCE)) as lock:
         try:
             lock.execute("BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
@@ -65,14 +66,16 @@ def _install(environment: Environment, plan: Plan) -> None:
     shutil.copytree(PAYLOAD, tools)
     uv = _unpack_uv(tools)
     environment.receipt.unlink(missing_ok=True)
-    if not is_update:
+    if is_update:
+        _correct_bpy_tag(environment)
+    else:
         _delete(environment.venv)
         if installed:  # or else it is that of an attempt that was cut short, and need not be fetched again
             _delete(folder / "python")
         _run(uv, plan, "Getting Python", "venv", "--no-project", "--python", plan.python, environment.venv)
     # uv splits the names of these files at spaces, so they are relative.
     versions = ["--constraints", "constraints.txt", "--excludes", "excludes.txt", "--only-binary", ":all:"]
-    target = ["--python", environment.program("python"), "--exact", "--reinstall-package", "hairlight"]
+    target = ["--python", str(environment.program("python")), "--exact", "--reinstall-package", "hairlight"]
     try:
         _run(uv, plan, "Downloading", "pip", "install", *target, *versions, next(tools.glob("hairlight-*.whl")).name)
     except HairlightError:
@@ -90,6 +93,12 @@ def _remove(environment: Environment) -> None:
     _tell("Removing", 0)
     environment.receipt.unlink(missing_ok=True)
     _delete(environment.folder)
+
+
+def _correct_bpy_tag(environment: Environment) -> None:
+    """Inside, bpy 4's wheels claim to be for Python 3.9, so uv would download their 350 MB again."""
+    for record in environment.venv.glob("**/site-packages/bpy-*.dist-info/WHEEL"):
+        record.write_bytes(record.read_bytes().replace(b"Tag: cp39-cp39-", b"Tag: py3-none-"))
 
 
 def _unpack_uv(tools: Path) -> Path:
@@ -165,6 +174,9 @@ def _size(folder: Path) -> int:
 
 
 def _delete(folder: Path) -> None:
+    # Without the prefix, Windows refuses paths of over 260 characters, which PyTorch has.
+    path = f"\\\\?\\{folder}" if os.name == "nt" and not folder.drive.startswith("\\") else folder
+    shutil.rmtree(path, ignore_errors=True)
     if folder.exists():
-        # Without the prefix, Windows refuses paths of over 260 characters, which PyTorch has.
-        shutil.rmtree(f"\\\\?\\{folder}" if os.name == "nt" and not folder.drive.startswith("\\") else folder)
+        time.sleep(PATIENCE)  # Windows holds the files of a backend that was just stopped
+        shutil.rmtree(path)

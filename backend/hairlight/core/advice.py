@@ -41,8 +41,7 @@ KNOWN = (
     (r"The weights in .*reinstall Hairlight", REINSTALL),
     (
         r"The weights in |There are no weights in ",
-        "Choose a folder that `hairlight train` wrote, or clear the Weights preference, --weights and "
-        "HAIRLIGHT_WEIGHTS to use those that ship.",
+        "To use the weights that ship, clear the Weights preference, or leave out --weights.",
     ),
     (
         r"EGL_(BAD|NOT_INIT)|Unable to open a display|OpenGL context",
