@@ -27,7 +27,7 @@ bpy: Any = import_module("bpy")
 gpu: Any = import_module("gpu")
 
 ADDON = "bl_ext.user_default.hairlight"
-PATIENCE = 120
+PATIENCE = 600
 
 
 class Artist:

@@ -1,10 +1,13 @@
 """The viewport.
 
-The built add-on runs in the bpy module with a backend of its own, and shows the demo from its camera at 512 × 512. The
-camera circles in steps of 5°. A picture's time runs from the move to the picture drawn as the overlay; Blender's own
-drawing of the head is not in it. Where a full frame takes over 1/15 s, the first picture is a draft, and the settled one
-follows 0.3 s after the last move. Cycles renders the same file and camera at 16 samples, with denoising. The comb moves
-every point of a Curves object with 12 points a strand; Blender's evaluation of the edit is not in its time.
+The built add-on runs in the bpy module with a backend of its own, and shows the demo from its camera at 512 x 512.
+The camera circles in steps of 5°. A picture's time runs from the move to the picture drawn as the overlay; Blender's
+own drawing of the head is not in it. Where a full frame takes over 1/15 s, the first picture is a draft, and the full
+frame is begun 0.3 s after the last move. Cycles renders the same file and camera at 16 samples, with denoising.
+
+The main thread's time covers the timer, sending, receiving and the overlay, but not the strand camera, whose own Python
+has the next row. The comb's time includes that Python, with reading and uploading the strands, but not Blender's
+evaluation of the edit. The comb moves every point of a Curves object that has 12 points a strand.
 """
 
 import statistics
@@ -77,7 +80,9 @@ def move_camera(artist: Artist) -> None:
     report("The same, blurred by 4 pixels", broad, "dB")
     report("The shift of the hair's mean color as it settles", shift, "dE76")
     report("The main thread's time a frame, drawing and read-back aside", statistics.median(own), "ms", at_most=3)
-    report("Of the drawing, what is outside OpenGL's draws and read-backs", statistics.median(preparing), "ms")
+    report(
+        "The strand camera's time a frame, outside OpenGL's draws and read-backs", statistics.median(preparing), "ms"
+    )
 
     changes = []
     for step in range(1, 6):

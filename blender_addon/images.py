@@ -33,7 +33,10 @@ def photo_bytes(image: bpy.types.Image) -> bytes:
     """The file as it was saved, so that its rotation and its color profile count."""
     path = Path(bpy.path.abspath(image.filepath, library=image.library))
     if image.source == "FILE" and not image.is_dirty and path.suffix.lower() not in BLENDERS_OWN:
-        return bytes(image.packed_file.data) if image.packed_file else read_file(path, MAX_MESSAGE_BYTES)
+        if image.packed_file:
+            return bytes(image.packed_file.data)
+        if path.exists() or not image.has_data:  # Blender may still hold the pixels of a file that has moved
+            return read_file(path, MAX_MESSAGE_BYTES)
     if not image.size[0]:
         raise HairlightError(f"Cannot read {image.name}: Blender has no pixels for it.")
     # Before 4.4, saving an image itself marks its edits as saved, and makes a generated one a missing file.

@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
+from subprocess import TimeoutExpired
 from typing import Any
 
 import bpy
@@ -16,6 +18,7 @@ from .session import Session
 # In these modes the artist must see the points under the picture.
 EDITING = {"EDIT_CURVES", "EDIT_CURVE", "PARTICLE"}
 EDITING_OPACITY = 0.6
+DYING_SECONDS = 0.5
 
 session = Session()
 _draw_handlers: list[Any] = []
@@ -129,7 +132,11 @@ def unregister() -> None:
     settings.listeners.remove(session.note_change)
     for name, handler in HANDLERS:
         getattr(bpy.app.handlers, name).remove(handler)
+    process = session.backend.process
     session.stop()
+    if process:  # it has been killed, and no later tick will take it off the system's table
+        with suppress(TimeoutExpired):
+            process.wait(DYING_SECONDS)
     session.forget_file()
     overlay.shader.cache_clear()
     shaders.release()

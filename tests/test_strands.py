@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from strand_writers import scalp_groom
 
-from hairlight.core.strands import Strands, concatenate
+from hairlight.core.strands import BLOCK, Strands, bounds_of, concatenate
 
 pytestmark = pytest.mark.filterwarnings("error")
 seeded = settings(derandomize=True, deadline=None, max_examples=50, database=None)
@@ -78,3 +78,9 @@ def test_concatenate_keeps_radii_only_if_all_have_them():
     first, second = numbered([2, 3]), numbered([4])
     assert indices(concatenate([first, second])) == indices(first) + indices(second)
     assert concatenate([first, replace(second, radii=None)]).radii is None
+
+
+@given(st.integers(1, 3 * BLOCK), st.integers(0, 99))
+def test_bounds_in_blocks_are_the_plain_bounds(count, seed):
+    points = np.random.default_rng(seed).standard_normal((count, 3), np.float32)
+    assert np.array_equal(bounds_of(points), [points.min(axis=0), points.max(axis=0)])

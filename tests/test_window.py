@@ -26,7 +26,7 @@ pytestmark = [
 
 
 def run_in_window(script, work, addon_zip, program):
-    """Returns what the script found, and its screenshots of the viewport by name."""
+    """Returns what the script found, and its screenshots by name: of the viewport, if it says where that is."""
     arguments = ["--python", TESTS / "window" / script, "--", work, shutil.copy(addon_zip, work), program]
     launcher = TESTS.parent / "tools" / "blender_window.sh"
     with (work / "log").open("w") as log:
@@ -36,14 +36,19 @@ def run_in_window(script, work, addon_zip, program):
     facts = json.loads((work / "facts.json").read_text())
     assert "error" not in facts, facts["error"]
     assert "Traceback" not in (work / "log").read_text()
-    x, y, width, height = facts["viewport"]
     shots = {}
     for dump in work.glob("*.xwd"):
         screen = np.fromfile(dump, np.uint8)[-WIDTH * HEIGHT * 4 :].reshape(HEIGHT, WIDTH, 4)[..., [2, 1, 0]]
         Image.fromarray(screen).save(dump.with_suffix(".png"))
-        # Clear of the toolbar and the headers, which change with the mode.
-        shots[dump.stem] = screen[HEIGHT - y - height + 80 : HEIGHT - y - 60, x + 70 : x + width].astype(int)
+        shots[dump.stem] = screen.astype(int)
+        if "viewport" in facts:  # clear of the toolbar and the headers, which change with the mode
+            x, y, width, height = facts["viewport"]
+            shots[dump.stem] = region_of(shots[dump.stem], x + 70, y + 60, width - 70, height - 140)
     return facts, shots
+
+
+def region_of(screen, x, y, width, height):
+    return screen[HEIGHT - y - height : HEIGHT - y, x : x + width]
 
 
 def is_copper(pixels):
@@ -97,3 +102,33 @@ def test_paint_a_region_wipe_and_relight(scene, addon_zip, program, tmp_path):
     for side, expected in ((left, shots["off"]), (right, shots["live"])):
         assert (np.abs(shots["blender"][side] - expected[side]).max(axis=2) > 30).sum() < 500
     assert facts["relit"] == ["photo relit", 300, 300] and facts["backdrop rests"]
+
+
+def test_layouts_and_view_transforms(scene, addon_zip, program, tmp_path):
+    save_scene(tmp_path)
+
+    facts, shots = run_in_window("arrange.py", tmp_path, addon_zip, program)
+
+    def is_blue(pixels):
+        return pixels[..., 2] > pixels[..., :2].max(axis=2) + 60
+
+    def is_ours(pixels):
+        return pixels[..., 0] > pixels[..., 1:].max(axis=2) + 4
+
+    standard = region_of(shots["Standard"], *facts["Standard"][0])
+    head = standard[..., 1] > standard[..., 0] + 100
+    for transform in ("AgX", "Filmic"):
+        change = np.abs(region_of(shots[transform], *facts[transform][0]) - standard).max(axis=2)
+        assert np.median(change[head]) > 10 and (change[is_copper(standard)] <= 1).mean() > 0.8, transform
+
+    areas = {}
+    for name, count in (("quad", 4), ("two, one local", 2), ("resized, high DPI", 2)):
+        assert len(facts[name]) == count
+        for region in facts[name]:
+            ours, own = region_of(shots[name], *region), is_blue(region_of(shots[f"{name} own"], *region))
+            assert (is_ours(ours) & own).sum() > 0.85 * (is_ours(ours) | own).sum() > 1000, name
+            assert not is_blue(ours).any(), "Blender's own hair is hidden"
+            areas.setdefault(name, []).append(is_ours(ours).sum())
+    assert max(areas["two, one local"]) > 1.2 * min(areas["two, one local"]), "no head hides the hair in local view"
+    assert facts["pixel size"] == 2 and facts["resized, high DPI"] != facts["two, one local"]
+    assert not any(facts["kept"]), "a closed viewport's preview is freed"

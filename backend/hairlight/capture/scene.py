@@ -81,7 +81,8 @@ class SceneReader:
             if role == "IGNORE" or drawn.type not in {"MESH", "CURVES", "CURVE"}:
                 continue
             uid, matrix = source.original.session_uid, np.array(instance.matrix_world)
-            if not matrix[:3, :3].any():  # animators hide an object by scaling it to nothing
+            # Animators hide an object by scaling it to nothing, and a broken driver can place it nowhere.
+            if not matrix[:3, :3].any() or not np.isfinite(matrix).all():
                 continue
             # Geometry that an object's nodes or bevel make comes as further instances of that object.
             if role != "SOLID" and drawn.data == source.data:
