@@ -17,14 +17,16 @@ from rig import draw, orbit, whole
 from scipy import ndimage
 
 from hairlight import api
-from hairlight.core.frame import COVERAGE, Pixels, StrandFrame
+from hairlight.core.frame import COVERAGE, GRID, Pixels, StrandFrame
 from hairlight.core.look import BLACK, LUMA, Codes, load_look
 from hairlight.core.style import Style
 from hairlight.core.view import View, transform
-from hairlight.renderer import filters
+from hairlight.renderer import filters, stages
 from hairlight.renderer.calibration import Drawing
 from hairlight.renderer.guides import Extent
-from hairlight.renderer.networks import Networks, UNet
+from hairlight.renderer.networks import LIGHT_CELLS
+from hairlight.renderer.pipeline import Renderer
+from hairlight.renderer.redrawing import as_pixels
 
 SUITE = "slow"
 SIZE, FRAMES, STEP = 512, 4, 0.5
@@ -32,27 +34,15 @@ LOOKS = ("espresso", "golden", "copper")
 
 
 @torch.inference_mode()
-def as_in_the_paper(networks: Networks, frame: StrandFrame, codes: Codes) -> Pixels:
+def as_in_the_paper(renderer: Renderer, frame: StrandFrame, codes: Codes) -> Pixels:
     """Random strand colors alone, a hard edge threshold, no guides and no grading."""
-
-    def run(unet: UNet, channels: list[torch.Tensor], *code: np.ndarray) -> torch.Tensor:
-        return unet(torch.cat(channels, 1), unet.style(torch.tensor(np.concatenate(code), dtype=torch.float32)[None]))
-
-    drawing = Drawing(frame.pixels, torch.device("cpu"))
-    mask, nothing = drawing.mask, torch.zeros_like(drawing.mask)
-    xy = Extent.of(mask).coordinates(mask)
-    edges = filters.ridges(drawing.random_gray(), mask)[0].sign()
-    orientation = (
-        run(networks.g3, [edges, mask], codes.structure) + torch.cat([nothing, nothing, 0.4 * edges], 1)
-    ) * mask
-    g = run(networks.g2, [orientation, mask, nothing, nothing, *xy], codes.lighting, np.zeros(2))
-    g = (g + 0.15 * orientation[:, 2:]) * mask
-    small = [F.avg_pool2d(x, 4) for x in (g, g * g, mask, *xy)]
-    affine = F.interpolate(
-        0.25 * run(networks.g1, small, codes.color, codes.tint + 1.2), scale_factor=4, mode="bilinear"
-    )
-    rgb = (torch.tensor(codes.tint).view(3, 1, 1) + affine[0, 3:] + (1 + affine[0, :3]) * g[0]).exp() - BLACK
-    return (rgb.clamp(0, 1) * 255).round().byte().permute(1, 2, 0).numpy()[: frame.box.height, : frame.box.width]
+    height, width = frame.pixels.shape[:2]
+    drawing = Drawing(F.pad(torch.tensor(frame.pixels).permute(2, 0, 1)[None], (0, -width % GRID, 0, -height % GRID)))
+    folded, mask = renderer.fold(codes, guided=False), drawing.mask()
+    light = Extent.of(mask).cells(mask, LIGHT_CELLS).scatter(folded.light)
+    orientation = stages.orient(folded.structure, filters.ridges(drawing.random_gray(), mask)[0].sign(), mask)
+    gray = light + stages.shade(folded.lighting, orientation, mask, light, light)
+    return as_pixels((gray + torch.tensor(codes.tint).view(3, 1, 1)).exp() - BLACK)[:height, :width]
 
 
 def reprojection(now: tuple[View, StrandFrame], before: tuple[View, StrandFrame]) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +68,7 @@ def main() -> None:
             shots = draw(groom, Style.of(look), lambda hair: [orbit(hair, yaw, SIZE) for yaw in yaws])
             crops = {
                 "Hairlight": [renderer.render(frame, look.codes)[..., :3] for _, frame in shots],
-                "paper": [as_in_the_paper(renderer.networks, frame, look.codes) for _, frame in shots],
+                "paper": [as_in_the_paper(renderer, frame, look.codes) for _, frame in shots],
             }
             for before, now in pairwise(range(len(shots))):
                 if now % FRAMES:

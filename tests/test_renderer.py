@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,18 +8,21 @@ import torch
 import torch.nn.functional as F
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
+from portraits import portrait
 
-from hairlight.bench import wall_of_hair
+from hairlight.bench import psnr, wall_of_hair
 from hairlight.core.frame import STAGES
 from hairlight.core.look import built_in_looks, load_look
 from hairlight.device import pick_device
 from hairlight.renderer import filters
 from hairlight.renderer.folding import Folder
+from hairlight.renderer.grading import color_table, tone_curve, tone_means
 from hairlight.renderer.pipeline import Renderer
+from hairlight.renderer.redrawing import redraw
+from hairlight.segmenter.swatch import make_swatch
 
-
-def psnr(a, b):
-    return 10 * np.log10(255**2 / np.square(a.astype(float) - b).mean())
+DATA = Path(__file__).with_name("data")
 
 
 def plain_blur(x, sigma):
@@ -70,7 +74,7 @@ def test_each_image_is_blurred_by_its_share_of_sigma(masked_gray, sigma):
 
 
 @pytest.mark.parametrize("is_onednn", [True, False])
-@pytest.mark.parametrize("name", ["g1", "g2", "g3"])
+@pytest.mark.parametrize("name", ["g2", "g3"])
 def test_a_folded_generator_equals_its_network(engine, monkeypatch, name, is_onednn):
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: is_onednn)
     unet, random = getattr(engine.renderer.networks, name), torch.Generator().manual_seed(0)
@@ -106,3 +110,43 @@ def test_any_frame_gives_a_picture_of_its_size(engine, width, height, zoom, stag
     picture = engine.renderer.render(frame, load_look("platinum").codes, stage)
     assert picture.shape == (height, width, 4) and picture[..., 3].min() > 127
     assert stage != "final" or picture[..., :3].mean() > 60
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1000))
+def test_tones_are_the_means_of_equal_shares_and_a_curve_reaches_them(seed):
+    random = torch.Generator().manual_seed(seed)
+    g, wanted = 0.3 * torch.randn(2, 2, 1, 90, 40, generator=random)
+    hair = (torch.arange(40) < 30).float().expand_as(g)
+    grays = wanted[..., :30].flatten(1).sort().values.view(2, 9, -1).mean(2)
+    assert torch.allclose(tone_means(wanted, wanted, hair)[..., 0], grays, atol=2e-3)
+    graded = tone_curve(g + 1, hair, grays)(g + 1)
+    assert torch.allclose(tone_means(graded, graded, hair)[..., 0], grays, atol=0.06)
+    tones = grays[..., None] + 0.1 * torch.randn(2, 9, 3, generator=random)
+    assert torch.allclose(color_table(tones, grays)(grays[:, None]).mT, tones, atol=0.02)
+
+
+def test_a_look_of_earlier_weights_keeps_its_appearance(engine):
+    """The picture is the one that those weights made of it."""
+    look = load_look(DATA / "look-v1.json")
+    assert look.weights != engine.renderer.weights
+    now = Image.fromarray(engine.renderer.render(wall_of_hair(256, 256), engine.codes(look))[..., :3])
+    then = Image.open(DATA / "look-v1.png")
+    assert np.abs(np.asarray(now.reduce(8), float) - then).mean() < 4
+
+
+@pytest.mark.parametrize("slope", [-1, 1])
+def test_without_guides_the_lighting_code_places_the_light(engine, slope):
+    photo, hair = portrait(slope=slope)
+    swatch = make_swatch(Image.fromarray(photo.rgb), Image.fromarray(hair).convert("L"))
+    true, redrawn, mask = redraw(engine.renderer, swatch, guided=False)
+    weight = torch.tensor(mask).float()[None, None]
+    broad = [filters.masked_blur(torch.tensor(x.mean(2)).float()[None, None], weight, 24) for x in (true, redrawn)]
+    assert np.corrcoef([x[weight > 0] for x in broad])[0, 1] > 0.7
+
+
+def test_an_overflow_is_not_shown_as_a_picture():
+    renderer = Renderer(torch.device("cpu"))
+    renderer.networks.g2.enc[0].a.bias.fill_(math.inf)
+    with pytest.raises(FloatingPointError):
+        renderer.render(wall_of_hair(64, 64), load_look("copper").codes)

@@ -12,9 +12,9 @@ from ..core.frame import Pixels
 from ..core.look import BLACK, TONES, Codes
 from ..core.strands import Floats
 from ..core.style import tone_grays
-from ..renderer.grading import GRAYS, ToneCurve
+from ..renderer.grading import GRAYS, tone_curve
+from ..renderer.guides import Extent
 from ..renderer.pipeline import Renderer
-from .color_stage import painted
 from .edges import Edges, refined
 from .hair import WEIGHTS, Hair, Tile, blurred, luma
 from .memory import Memory
@@ -81,8 +81,7 @@ def plan_dyeing(
     if renderer:
         # The stage knows solid hair on a scalp. Elsewhere it strays, so it counts for less.
         solid = (4 * hair.matte / hair.matte.max() - 1).clip(0, 1)
-        varied = painted(renderer, shade, toned, solid) - _color_map(shade.tones, toned).transpose(1, 2, 0)
-        varied = (varied - (varied @ WEIGHTS)[..., None]).clip(-MOST_VARIED, MOST_VARIED)
+        varied = _varied_hues(renderer, shade, solid).clip(-MOST_VARIED, MOST_VARIED)
         hues += varied * (solid**4)[..., None] * (1 - 0.7 * is_beard)
     hues = np.exp(hair.centred(hair.smooth(hues - (hues @ WEIGHTS)[..., None], 2 * hair.sigma)))
     table = _table(shade.tones, toned, _planes(hues), hair.matte**4, memory)
@@ -95,6 +94,13 @@ def plan_dyeing(
     return dyeing
 
 
+@torch.inference_mode()
+def _varied_hues(renderer: Renderer, shade: Codes, matte: Floats) -> Floats:
+    """(h, w, 3): how the color stage moves the log color from place to place."""
+    mask = torch.from_numpy(matte).float()[None, None]
+    return Extent.of(mask).cells(mask).scatter(renderer.fold(shade).hues.cpu())[0].permute(1, 2, 0).numpy()
+
+
 def _shading(
     hair: Hair, gray: Floats, skin: Floats, shade: Codes, paling: float, bleach: float, memory: Memory
 ) -> tuple[Floats, Floats]:
@@ -105,7 +111,8 @@ def _shading(
     solid = (gray - broad)[hair.matte >= 0.8 * hair.matte.max()]
     own = memory.steadied("tones", np.quantile(solid, (np.arange(3 * TONES) + 0.5) / (3 * TONES)))
     ratio = float((wanted.std() + 0.01) / (own.std() + 0.01))
-    matched = ToneCurve(own, shade.tones, torch.device("cpu"))(torch.from_numpy(before - broad)).numpy()
+    samples, grays, smooth = (torch.from_numpy(x).float()[None] for x in (own, wanted, before - broad))
+    matched = tone_curve(samples, torch.ones_like(samples), grays)(smooth[None])[0, 0].numpy()
     # Paled hair with more contrast than the photo gave it looks like oil paint.
     most = 1.7 - 0.55 * min(2 * bleach, 1)
     after = (0.6 * matched + 0.4 * ratio * (before - broad - own.mean())) * min(most / ratio, 1)

@@ -4,37 +4,64 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from ..core.frame import GRID
 from ..core.look import Codes
 from ..photos import Photo
 from . import filters
-from .grading import tone_means
+from .calibration import Lighting
+from .grading import color_table, tone_means
 from .guides import Extent, split_shading
 from .light_estimation import estimate_light
-from .networks import Networks
+from .networks import LIGHT_CELLS, Code, Networks, as_code
+
+
+class Swatches:
+    """Photos of hair, and all that is measured of them without a network."""
+
+    def __init__(self, pixels: Tensor, bound: float | None = None) -> None:
+        """From (N, H, W, 4) bytes, with the mask last."""
+        rgb, mask = (pixels.permute(0, 3, 1, 2).contiguous() / 255).split(3, 1)
+        self.rgb, self.mask, self.extent, self.gray = rgb, mask, Extent.of(mask, bound), filters.gray(rgb, mask)
+        self.cells, self.light_cells = self.extent.cells(mask), self.extent.cells(mask, LIGHT_CELLS)
+        log = torch.log(rgb + filters.BLACK)
+        self.tint = filters.masked_mean(log, mask).flatten(1)
+        self.tones, grays = tone_means(torch.cat([log, self.gray], 1), self.gray, mask).split(3, 2)
+        self.colors = color_table(self.tones, grays[..., 0])
+        self.hues = log.sub_(self.colors(self.gray)).mul_(mask)  # what gray does not tell of the color
+        relief, self.light = split_shading(self.gray, mask, self.extent)
+        # Mean distances from zero: unlike the root mean square, one deep shadow does not rule them.
+        contrast = filters.masked_mean(torch.cat([relief, self.light], 1).abs_(), mask).flatten(1) + 1e-4
+        self.lighting = Lighting(contrast, self.cells.gather(self.gray, mask)[0], grays[..., 0])
+
+    @classmethod
+    def of(cls, swatch: Photo, device: torch.device) -> "Swatches":
+        alpha = np.full(swatch.rgb.shape[:2], 255) if swatch.alpha is None else swatch.alpha
+        pixels = np.dstack([swatch.rgb, (alpha > 127).astype(np.uint8) * 255])
+        pixels = np.pad(pixels, [(GRID // 2, GRID // 2 + -side % GRID) for side in alpha.shape] + [(0, 0)])
+        return cls(torch.from_numpy(pixels).to(device)[None])
+
+    def encode(self, networks: Networks, gray: Tensor, orientation: Tensor, mask: Tensor) -> tuple[Code, Code, Code]:
+        """The structure, lighting and color codes. The strands are read from the images given, which may be crops."""
+        with torch.autocast(mask.device.type, enabled=False):
+            detail = gray - filters.masked_blur(gray, mask, 3.0)
+            light, where = self.light_cells.gather(self.gray, self.mask)
+            hues, hair = self.cells.gather(self.hues, self.mask)
+        lighting = networks.e2(torch.cat([8 * detail, 8 * detail.abs(), gray], 1) * mask, mask)
+        return (
+            as_code(networks.e3(torch.cat([orientation, mask], 1), mask)),
+            as_code(lighting + networks.e2_broad(torch.cat([4 * light, where], 1).flatten(1))),
+            as_code(networks.e1(torch.cat([30 * hues, hair], 1).flatten(1))),
+        )
 
 
 def encode_swatch(networks: Networks, swatch: Photo, device: torch.device) -> Codes:
-    alpha = np.full(swatch.rgb.shape[:2], 255) if swatch.alpha is None else swatch.alpha
-    pixels = np.dstack([swatch.rgb, (alpha > 127).astype(np.uint8) * 255])
-    pixels = np.pad(pixels, [(GRID // 2, GRID // 2 + -side % GRID) for side in alpha.shape] + [(0, 0)])
-    color, mask = (torch.from_numpy(pixels).to(device).permute(2, 0, 1)[None].contiguous() / 255).split(3, 1)
-    color = color * mask
-    extent, g = Extent.of(mask), filters.gray(color, mask)
-    xy = extent.coordinates(mask)
-    log = torch.log(color + filters.BLACK)
-    tint = filters.masked_mean(log, mask)
-    chroma = 4 * (log - tint - g) * mask
-    values = {
-        "structure": networks.e3(torch.cat([filters.orientation(g, mask), mask], 1), mask)[0][0],
-        "lighting": networks.e2(torch.cat([g, mask, *xy], 1), mask)[0][0],
-        "color": networks.e1(torch.cat([chroma, mask, *xy, g, 2 * chroma * g], 1), mask)[0][0],
-        "tint": tint.flatten(),
-        "contrast": torch.tensor([filters.contrast(x, mask) for x in split_shading(g, mask, extent.scale)]),
-        "layout": extent.gather(g, mask),
-    }
-    arrays: dict[str, Any] = {name: value.cpu().numpy() for name, value in values.items()}
-    codes = Codes(tones=tone_means(log, g, mask), light=estimate_light(g, mask), **arrays)
+    hair = Swatches.of(swatch, device)
+    codes = hair.encode(networks, hair.gray, filters.orientation(hair.gray, hair.mask), hair.mask)
+    values = {name: code.mean for name, code in zip(("structure", "lighting", "color"), codes, strict=True)}
+    values |= {"tint": hair.tint, "tones": hair.tones, "contrast": hair.lighting.contrast}
+    values["layout"] = hair.lighting.layout[0]
+    arrays: dict[str, Any] = {name: value[0].cpu().numpy() for name, value in values.items()}
     # Through the stored form, so that a look renders the same before and after it is saved.
-    return Codes.from_dict(codes.to_dict())
+    return Codes.from_dict(Codes(light=estimate_light(hair.gray, hair.mask), **arrays).to_dict())

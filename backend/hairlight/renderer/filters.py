@@ -59,7 +59,7 @@ def masked_blur(x: Tensor, mask: Tensor, sigma: float, share: Tensor | None = No
 
     `share` narrows each image's `sigma`, to a half or so, and leaves the shapes of the work as they are.
     """
-    step = math.gcd(2 ** int(math.log2(max(sigma / 1.5, 1))), *x.shape[2:])
+    step = math.gcd(2 ** int(math.log2(max(sigma / 1.5, 1))), _BLOCK, *x.shape[2:])
     sigma, spent = min(sigma, max(x.shape[2:])) / step, _RESAMPLING * (step > 1)
     if share is None:
         band = _band(math.sqrt(sigma**2 - spent), x.device)
@@ -74,11 +74,6 @@ def masked_blur(x: Tensor, mask: Tensor, sigma: float, share: Tensor | None = No
 
 def masked_mean(x: Tensor, mask: Tensor) -> Tensor:
     return (x * mask).sum((2, 3), keepdim=True) / (mask.sum((2, 3), keepdim=True) + 1e-3)
-
-
-def contrast(x: Tensor, mask: Tensor) -> float:
-    """The mean distance from zero. Unlike the root mean square, one deep shadow does not rule it."""
-    return float(masked_mean(x.abs(), mask)) + 1e-4
 
 
 def log_luma(rgb: Tensor) -> Tensor:

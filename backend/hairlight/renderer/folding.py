@@ -1,17 +1,13 @@
 """Generators made ready for inference: a look folded into the weights once, and the layers fused."""
 
 import copy
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .networks import LEAK, Block, Conv, Stem, UNet
-
-Generator = Callable[[Sequence[Tensor]], Tensor]
-KEPT_GRAPHS = 3
+from .stages import Generator
 
 
 class FusedConv(nn.Module):
@@ -63,7 +59,9 @@ class Folder:
             weight, stride, padding = F.pixel_shuffle(weight, conv.fold), conv.fold, conv.fold
         if scale is not None and shift is not None:
             weight, bias = weight * scale.view(-1, 1, 1, 1), bias * scale[0] + shift[0]
-        return FusedConv(weight.to(self.dtype), bias.to(self.dtype), stride, padding, leaky=scale is not None)
+        return FusedConv(
+            weight.to(self.dtype), bias.to(self.dtype), stride, padding, conv.is_leaky or scale is not None
+        )
 
     def fold(self, code: Tensor) -> Generator:
         style = self.unet.style(code)
@@ -71,38 +69,5 @@ class Folder:
         for block in self.blocks:
             layers[id(block)] = FoldedBlock(self._fused(block.a, *block.modulation(style)), self.shared[id(block.b)])
         # The copy keeps the U-Net's wiring, with these layers in place of its own.
-        network: Callable[[Tensor], Tensor] = copy.deepcopy(self.unet, layers)
-        if code.is_cuda:
-            network = Graphed(network)
-        dtype = self.dtype
+        network, dtype = copy.deepcopy(self.unet, layers), self.dtype
         return lambda channels: network(torch.cat([channel.to(dtype) for channel in channels], 1))
-
-
-class Graphed:
-    """Replays a network as one CUDA graph. A size is recorded once it repeats, so that resizing never stalls."""
-
-    def __init__(self, network: Callable[[Tensor], Tensor]) -> None:
-        self.network = network
-        self.graphs: OrderedDict[torch.Size, tuple[torch.cuda.CUDAGraph, Tensor, Tensor] | None] = OrderedDict()
-
-    def __call__(self, x: Tensor) -> Tensor:
-        if x.shape not in self.graphs:
-            self.graphs[x.shape] = None
-            if len(self.graphs) > KEPT_GRAPHS:
-                self.graphs.popitem(last=False)
-            return self.network(x)
-        self.graphs.move_to_end(x.shape)
-        with torch.cuda.device(x.device):
-            graph, source, result = self.graphs[x.shape] = self.graphs[x.shape] or self._record(x)
-            source.copy_(x)
-            graph.replay()
-        return result.clone()
-
-    def _record(self, x: Tensor) -> tuple[torch.cuda.CUDAGraph, Tensor, Tensor]:
-        source, graph, stream = x.clone(), torch.cuda.CUDAGraph(), torch.cuda.Stream()
-        stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(stream):  # libraries set themselves up for each stream, which a graph cannot hold
-            self.network(source)
-        with torch.cuda.graph(graph, stream=stream):
-            result = self.network(source)
-        return graph, source, result

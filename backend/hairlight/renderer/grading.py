@@ -1,70 +1,92 @@
-"""Holds the rendered hair to the tones of the reference, from its shadows to its highlights."""
+"""Holds the rendered hair to the tones of the reference, from shadows to highlights. All of it takes batches."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..core.look import TONES, Codes
-from ..core.strands import Floats
-from ..core.style import tone_grays
+from .constants import constant
 
 GRAYS = np.linspace(-4, 4, 2049)  # curves are tables over these
-# How soon gray flattens past the reference's darkest and lightest tone, beyond which the color stage knows nothing.
+# How soon gray flattens past the reference's darkest and lightest tone, beyond which its colors are unknown.
 SHADOW_ROOM, HIGHLIGHT_ROOM = 0.2, 0.4
 
 
+@constant
+def _grays(device: torch.device) -> Tensor:
+    return torch.tensor(GRAYS, dtype=torch.float32, device=device)
+
+
+@constant
+def _tone_numbers(device: torch.device) -> Tensor:
+    return torch.arange(TONES, dtype=torch.float32, device=device)[:, None]
+
+
 def _levels(g: Tensor) -> Tensor:
-    """Each pixel's index into GRAYS."""
-    return g.sub(GRAYS[0]).div_(GRAYS[1] - GRAYS[0]).add_(0.5).int().clamp_(0, len(GRAYS) - 1).view(-1)
+    """(N, 1, pixels): each one's index into GRAYS."""
+    per_gray = 1 / (GRAYS[1] - GRAYS[0])
+    return g.mul(per_gray).add_(0.5 - GRAYS[0] * per_gray).long().clamp_(0, len(GRAYS) - 1).view(len(g), 1, -1)
 
 
-def _shares(ranked: Floats) -> Floats:
-    return torch.adaptive_avg_pool1d(torch.from_numpy(ranked), [TONES]).numpy()
+def _tone_shares(levels: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
+    """(N, TONES, levels): how much of each tone each level makes up; and (N, 1, levels), the hair at each level."""
+    counts = weight.new_zeros(len(weight), 1, len(GRAYS)).scatter_add_(2, levels, weight.reshape(levels.shape))
+    below = F.pad(counts, (1, 0)).cumsum(2)
+    ranks = below * (TONES / below[..., -1:].clamp(min=1e-12))
+    return (ranks - _tone_numbers(weight.device)).clamp_(0, 1).diff(), counts
 
 
-def tone_means(log: Tensor, g: Tensor, hair: Tensor) -> Floats:
-    """(TONES, C): the mean log color of equal shares of the hair, from the darkest to the lightest by `g`."""
-    where = np.flatnonzero(hair.cpu().numpy())
-    return _shares(log.cpu().numpy().reshape(log.shape[1], -1)[:, where[g.cpu().numpy().ravel()[where].argsort()]]).T
+def tone_means(x: Tensor, g: Tensor, hair: Tensor) -> Tensor:
+    """(N, TONES, C): the means of `x` over equal shares of the hair, from the darkest to the lightest by `g`."""
+    levels = _levels(g)
+    shares, counts = _tone_shares(levels, hair)
+    values = (x * hair).flatten(2)
+    sums = x.new_zeros(*x.shape[:2], len(GRAYS)).scatter_add_(2, levels.expand_as(values), values)
+    return shares @ (sums / (counts + 1e-12)).mT
 
 
-class ToneCurve:
-    """The rising curve that gives `samples` of gray the tones of a look."""
+def _through(first: Tensor, steps: Tensor, values: Tensor) -> Tensor:
+    """(N, C, levels): the lines through (N, C, TONES) `values`, at the gray `first` and then (N, TONES - 1) `steps`."""
+    ends = steps.cumsum(1).add_(first)
+    ramps = ((_grays(steps.device) - ends[..., None]) / steps[..., None]).clamp_(-1, 0)
+    return torch.baddbmm(values[..., -1:], values.diff(), ramps)
 
-    def __init__(self, samples: Floats, tones: Floats, device: torch.device) -> None:
-        given, wanted = _shares(np.sort(samples)[None])[0], tone_grays(tones)
-        # Evenly lit hair is not stretched into blotches.
-        steps = np.maximum(np.diff(given), np.diff(wanted) / 4 + 1e-4)
-        given = np.r_[0, steps.cumsum()] - steps[: TONES // 2].sum() + given[TONES // 2]
-        slopes = np.diff(wanted) / steps
-        table = np.interp(GRAYS, given, wanted)
-        table -= SHADOW_ROOM * np.log1p(np.maximum(given[0] - GRAYS, 0) * slopes[0] / SHADOW_ROOM)
-        table += HIGHLIGHT_ROOM * np.log1p(np.maximum(GRAYS - given[-1], 0) * slopes[-1] / HIGHLIGHT_ROOM)
-        self.table = torch.tensor(table, dtype=torch.float32, device=device)
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A function of gray, with one or more channels."""
+
+    values: Tensor  # (N, C, levels)
 
     def __call__(self, g: Tensor) -> Tensor:
-        return self.table.index_select(0, _levels(g)).view(g.shape)
+        shape = self.values.shape[:2]
+        return self.values.gather(2, _levels(g).expand(*shape, -1)).view(*shape, *g.shape[2:])
+
+    def then(self, other: "Table") -> "Table":
+        return Table(other(self.values))
 
 
-class ColorCorrection:
-    """For each gray, the shift in log color that takes the color stage's mean to the look's.
+def tone_curve(g: Tensor, hair: Tensor, grays: Tensor) -> Table:
+    """The rising curve that gives `g`, over the hair, the (N, TONES) `grays` of a look's tones."""
+    all_grays = _grays(g.device)
+    given, rises = _tone_shares(_levels(g), hair)[0] @ all_grays, grays.diff()
+    # Evenly lit hair is not stretched into blotches.
+    steps = torch.maximum(given.diff(), rises.abs().mul_(0.25).add_(1e-4))
+    first = given[:, TONES // 2, None] - steps[:, : TONES // 2].sum(1, keepdim=True)
+    slopes, above_first = rises.div(steps).relu_(), all_grays - first
+    shadows = (above_first * (slopes[:, :1] / -SHADOW_ROOM)).relu_().log1p_()
+    highlights = above_first.sub_(steps.sum(1, keepdim=True)).mul_(slopes[:, -1:] / HIGHLIGHT_ROOM).relu_().log1p_()
+    curve = _through(first, steps, grays[:, None])
+    return Table(curve.sub_(shadows[:, None], alpha=SHADOW_ROOM).add_(highlights[:, None], alpha=HIGHLIGHT_ROOM))
 
-    It is measured on a trial, and leaves the color stage's variation over the hair as it is.
-    """
 
-    def __init__(self, trial: Tensor, g: Tensor, hair: Tensor, tones: Floats) -> None:
-        given, grays = tone_means(torch.cat([trial - g, g], 1), g, hair), tone_grays(tones)
-        wanted = tones - grays[:, None]
-        shifts = [np.interp(GRAYS, grays, wanted[:, c]) - np.interp(GRAYS, given[:, 3], given[:, c]) for c in range(3)]
-        self.tables = torch.tensor(np.array(shifts), dtype=torch.float32, device=g.device)
-
-    def __call__(self, log: Tensor, g: Tensor) -> Tensor:
-        levels = _levels(g)
-        for channel, table in zip(log[0], self.tables, strict=True):
-            channel.add_(table.index_select(0, levels).view(channel.shape))
-        return log
+def color_table(tones: Tensor, grays: Tensor) -> Table:
+    """From gray to the log RGB that a look's (N, TONES, 3) `tones` have at that gray."""
+    hues = _through(grays[:, :1], grays.diff().clamp_(min=1e-4), tones.mT - grays[:, None])
+    return Table(hues.add_(_grays(tones.device)))
 
 
 def without_broad_light(codes: Codes) -> Codes:

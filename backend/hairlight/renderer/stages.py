@@ -1,29 +1,31 @@
-"""The intermediate maps as pictures: RGB in 0..1."""
+"""How the generators are called, in training and in use. Between them, images stay in blocks of 2 x 2 pixels."""
 
-import math
+from collections.abc import Callable, Sequence
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
-from ..core.frame import RANDOM_GRAY, RANDOM_HUE
+from .filters import reduced
+
+Generator = Callable[[Sequence[Tensor]], Tensor]  # a network with its code, given its input's channels
 
 
-def _hues(angle: Tensor) -> Tensor:
-    return torch.cat([0.5 + 0.5 * (angle - third * 2 * math.pi / 3).cos() for third in range(3)], 1)
+def in_blocks(orientation: Tensor) -> Tensor:
+    """F2's result as the structure stage gives it: a block's four ridges, then its direction."""
+    return torch.cat([F.pixel_unshuffle(orientation[:, 2:], 2), reduced(orientation[:, :2], 2)], 1)
 
 
-def show_strands(planes: Tensor) -> Tensor:
-    return (0.25 + 0.75 * _hues(planes[RANDOM_HUE] * (4 * math.pi / 255))) * (0.3 + 0.7 * planes[RANDOM_GRAY] / 255)
+def orient(structure: Generator, edges: Tensor, mask: Tensor) -> Tensor:
+    """G3: from edges to orientation, in blocks."""
+    blocks, hair = F.pixel_unshuffle(edges, 2), reduced(mask, 2)
+    orientation = structure([blocks, hair])
+    orientation[:, :4].add_(blocks, alpha=0.4)
+    return orientation * hair
 
 
-def show_edges(edges: Tensor) -> Tensor:
-    return (0.5 + 0.5 * edges).repeat(1, 3, 1, 1)
-
-
-def show_orientation(orientation: Tensor) -> Tensor:
-    cosine, sine, ridge = orientation.split(1, 1)
-    return _hues(torch.atan2(sine, cosine)) * (0.8 + 0.2 * ridge)
-
-
-def show_gray(g: Tensor) -> Tensor:
-    return (0.45 * g.exp()).repeat(1, 3, 1, 1)
+def shade(lighting: Generator, orientation: Tensor, mask: Tensor, gray: Tensor, light: Tensor) -> Tensor:
+    """G2: the strands that `gray` lacks. `light` is its head-sized part, and without guides it is all of it."""
+    relief = F.pixel_unshuffle((gray - light).mul_(mask), 2) * 3
+    detail = lighting([orientation, reduced(mask, 2), relief, reduced(light * mask, 2) * 2])
+    return F.pixel_shuffle(detail.add(orientation[:, :4], alpha=0.15), 2)

@@ -27,6 +27,7 @@ class Wants:
     longest: int  # the side that larger photos are reduced to
     trusts_masks: bool = False  # keeps whatever comes with a mask: a bald head teaches a segmenter too
     choose: Callable[[list[Entry], Callable[[str], None]], list[Entry]] = lambda entries, say: entries  # before reading
+    takes_frames: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ class Example:
     labelled: tuple[bool, ...]  # whether the mask of each of CLASSES is known; an unknown one is all 0
     weight: float
     decoded: Path
+    is_drawn: bool = False
 
     def pixels(self) -> NDArray[np.uint8]:
-        """(H, W, 5), read-only: red, green, blue, hair and beard."""
+        """(H, W, 5), read-only: red, green, blue, hair and beard. Of a strand frame, its four channels."""
         return np.load(self.decoded, mmap_mode="r")
 
 
@@ -45,14 +47,18 @@ def load_examples(
     folders: Sequence[Path], wants: Wants, cache: Path, labeller: Labeller, say: Callable[[str], None]
 ) -> list[Example]:
     """`labeller` finds the masks of photos that have none. What is left out is told to `say`."""
-    entries = wants.choose([entry for folder in folders for entry in read_folder(folder)], say)
-    examples, faults, has_hair = [], Counter[str](), False
+    entries = [each for folder in folders for each in read_folder(folder) if wants.takes_frames or not each.is_drawn]
+    entries = wants.choose(entries, say)
+    examples, frames, faults, has_hair = [], [], Counter[str](), False
     for entry in tqdm(entries, "Reading", unit=" photos", leave=False, disable=None):
         try:
             example = _example(entry, wants.longest, cache, labeller)
         except _Unreadable as error:
             say(f"{error} It is skipped.")
             faults["unreadable"] += 1
+            continue
+        if entry.is_drawn:
+            frames.append(example)
             continue
         is_trusted = wants.trusts_masks and bool(entry.masks)
         fault = None if is_trusted and has_hair else _fault(example.pixels())
@@ -62,13 +68,15 @@ def load_examples(
         else:
             examples.append(example)
     left_out = f" (left out: {', '.join(f'{count} {fault}' for fault, count in faults.items())})" if faults else ""
+    photos = [entry for entry in entries if not entry.is_drawn]
     if not has_hair:
         names = " or ".join(map(str, folders))
-        raise HairlightError(f"There is no usable hair in {names}, among {len(entries)} photos{left_out}.")
-    unmasked = sum(not entry.masks for entry in entries)
+        raise HairlightError(f"There is no usable hair in {names}, among {len(photos)} photos{left_out}.")
+    unmasked = sum(not entry.masks for entry in photos)
     found = f"; the segmenter looked for the hair in the {unmasked} that have no mask" if unmasked else ""
-    say(f"Using {len(examples)} of {len(entries)} photos{left_out}{found}.")
-    return examples
+    drawn = f" and {len(frames)} strand frames" if frames else ""
+    say(f"Using {len(examples)} of {len(photos)} photos{drawn}{left_out}{found}.")
+    return examples + frames
 
 
 def draw(examples: Sequence[Example], random: np.random.Generator, count: int) -> list[Example]:
@@ -87,15 +95,22 @@ def _example(entry: Entry, longest: int, cache: Path, labeller: Labeller) -> Exa
             stamps = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         decoded = cache / f"{hashlib.sha256(ascii((stamps, list(entry.masks), longest)).encode()).hexdigest()[:24]}.npy"
         photo = None if decoded.exists() else open_photo(entry.photo, longest=longest)
-        masks = [read_mask(entry.masks.get(name), photo) for name in CLASSES] if photo else []
+        masks = _given_masks(entry, photo) if photo else []
     except HairlightError as error:
         raise _Unreadable(error) from error
     if photo:
         with replacing(decoded) as partial:
-            np.save(partial, np.dstack([photo.rgb, *(masks if entry.masks else labeller(photo))]))
-    return Example(
-        entry.photo, tuple(name in entry.masks or not entry.masks for name in CLASSES), entry.weight, decoded
-    )
+            np.save(partial, np.dstack([photo.rgb, *(masks or labeller(photo))]))
+    labelled = tuple(name in entry.masks or not entry.masks for name in CLASSES)
+    return Example(entry.photo, labelled, entry.weight, decoded, entry.is_drawn)
+
+
+def _given_masks(entry: Entry, photo: Photo) -> list[NDArray[np.uint8]]:
+    if not entry.is_drawn:
+        return [read_mask(entry.masks.get(name), photo) for name in CLASSES] if entry.masks else []
+    if photo.alpha is None:
+        raise HairlightError(f"Cannot use {entry.photo}: it has no alpha channel, so it is not a strand frame.")
+    return [photo.alpha]
 
 
 def read_mask(file: MaskFile | None, photo: Photo) -> NDArray[np.uint8]:

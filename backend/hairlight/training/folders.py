@@ -9,6 +9,7 @@ from ..core.files import read_toml
 from ..photo_files import photos_in
 
 STATEMENT, VERSION = "labels.toml", 1
+FRAMES = "strands"  # the folder that `hairlight frames` writes
 CLASSES = ("hair", "beard")
 GENERATED_HAIR = 13  # in the class maps of `hairlight dataset`
 
@@ -24,6 +25,7 @@ class Entry:
     photo: Path
     masks: dict[str, MaskFile]  # by class
     weight: float  # how often it is drawn
+    is_drawn: bool = False  # a strand frame, not a photo
 
 
 def read_folder(folder: Path) -> Iterator[Entry]:
@@ -35,7 +37,9 @@ def read_folder(folder: Path) -> Iterator[Entry]:
     masks = {name: {_key(file, place.path): file for file in photos_in(place.path)} for name, place in places.items()}
     images = folder / "images" if (folder / "images").is_dir() else folder
     for photo in photos_in(images):
-        if not any(photo.is_relative_to(place.path) for place in places.values()):
+        if photo.parent == folder / FRAMES:
+            yield Entry(photo, {}, weight, is_drawn=True)
+        elif not any(photo.is_relative_to(place.path) for place in places.values()):
             key = _key(photo, images)
             found = {name: MaskFile(masks[name][key], places[name].number) for name in masks if key in masks[name]}
             yield Entry(photo, found, weight)

@@ -73,7 +73,8 @@ class Loop:
 
     def run(self, examples: Sequence[Example], held_out: Sequence[Example] = ()) -> Outcome:
         position, plan = self.position, self.plan
-        shown = (held_out or examples)[:: -(-len(held_out or examples) // SHOWN)]
+        photos = [example for example in held_out or examples if not example.is_drawn]
+        shown = photos[:: -(-len(photos) // SHOWN)]
         journal = Journal(self.checkpoint.parent, position.step, self.team.leads)
         batches = feed(self.recipe.sampler, self._orders(), self.team.device, self.team.neighbors)
         with self.team.joined(), journal, _interruption() as interrupted, closing(batches):
