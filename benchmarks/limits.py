@@ -67,7 +67,9 @@ def hair_file(path: Path, strands: int) -> Path:
 def main() -> None:
     with connected() as (client, _):
         width, height = frame.MAX_SIDE, frame.MAX_PIXELS // frame.MAX_SIDE
-        layer = Layer(wall_of_hair(width, height), Style.of(load_look("copper")))
+        tile = wall_of_hair(width // 8, height // 8)
+        wall = replace(tile, pixels=np.tile(tile.pixels, (8, 8, 1)), centre=(width / 2, height / 2), zoom=8 * tile.zoom)
+        layer = Layer(wall, Style.of(load_look("copper")))
 
         def render(layer: Layer) -> bool:
             reply = client.call(Render([layer]), PATIENCE)

@@ -25,6 +25,7 @@ from ..core.style import Style
 from ..engine import PHOTO_SIDE, Engine
 from ..photos import Photo, open_photo
 from ..png import encode_png
+from ..recognizer.framing import QUICK_SIDE
 from ..recognizer.overlay import draw_overlay
 from ..recoloring.finding import not_found, size_of_hair
 from ..recoloring.pipeline import Recolorer
@@ -84,7 +85,7 @@ def _recolor(engine: Engine, request: Recolor) -> PictureMade:
 
 
 def _recognize(engine: Engine, request: Recognize) -> Recognized:
-    photo = _opened(request.photo)
+    photo = _opened(request.photo, None if request.marks_braids else QUICK_SIDE)
     found = engine.recognizer.recognize(photo, engine.segmenter.mattes(photo).hair)
     scores = sorted(found.scores.items(), key=lambda item: (item[0] != found.style, -item[1]))
     return Recognized(scores, encode_png(draw_overlay(photo, found)) if request.marks_braids else None)
