@@ -12,10 +12,10 @@ from .core.errors import HairlightError
 from .core.files import refuse_overwrite, replacing
 from .core.frame import Pixels
 from .photos import Photo, open_photo
+from .recognizer.framing import QUICK_SIDE
 from .recognizer.overlay import draw_overlay, draw_regions
 from .recognizer.pipeline import Recognition
 
-QUICK_SIDE = 1024  # enough for the styles' scores alone
 FRAMES_APART = 5
 
 

@@ -11,6 +11,7 @@ from .backbone import CELL, GRID
 
 SIDE = CELL * GRID
 SURROUNDINGS = 1.15  # the square's side, in lengths of the hair
+QUICK_SIDE = 1024  # of a photo: enough for the styles' scores alone
 WINDOW = 2  # tokens across a patch: about the paper's 50 pixels on hair that is 450 wide
 
 
