@@ -39,13 +39,14 @@ def scenario(blender):
     view.view_location, view.view_distance, view.view_rotation = (0.06, 0.03, -0.06), 0.62, (0.69, 0.69, 0.15, 0.15)
     blender.space.shading.color_type, blender.space.overlay.show_overlays = "VERTEX", False
     run(bpy.ops.hairlight.add_hair, style="wavy", seed=3)
-    yield from blender.until(lambda: not any(orders.ORDER in item for item in bpy.data.objects))
+    yield from blender.until(lambda: not any(orders.ORDER in item for item in bpy.data.objects), 600)
     yield from blender.screenshot("grown")
 
     bpy.context.scene.hairlight.preview = True
     run(bpy.ops.hairlight.open_photo, filepath=str(blender.work / "portrait.webp"))
     yield from blender.until(lambda: bpy.context.scene.hairlight.look.data)
     yield from blender.settle()
+    yield from (0.5,) * 12  # Blender's anti-aliasing takes several draws
     yield from blender.screenshot("preview")
 
 
