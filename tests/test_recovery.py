@@ -75,7 +75,7 @@ def test_an_overflow_is_rendered_again_in_float32(monkeypatch):
 def test_output_that_is_never_finite_gets_a_sentence_and_the_next_frame_works(engine):
     frame = wall_of_hair(64, 48)
     with pytest.raises(HairlightError, match="no finite colors"):
-        engine.render_frame(frame, replace(CODES, color=CODES.color * np.nan))
+        engine.render_frame(frame, replace(CODES, lighting=CODES.lighting * np.nan))
     assert np.array_equal(engine.render_frame(frame, CODES), engine.renderer.render(frame, CODES))
 
 
