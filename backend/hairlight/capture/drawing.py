@@ -100,7 +100,7 @@ class StrandCamera:
             views = [sphere_view(groom.centre, groom.radius, axes, MAP) for axes in SKY]
             shot.draw_shadows(kept.sky, views, SHADOW[is_rough])
         # The colors of a close view hang on the overview, so they would jump when a rough one is replaced.
-        is_rough = is_rough and bool(float(view.sees(groom.sample[::16, None]).mean()) > MOSTLY)
+        is_rough = is_rough and bool(view.sees(groom.sample[::16, None]).mean() > MOSTLY)
         if kept.needs("lamps", (shapes, lights.lamps), is_rough):
             shot.draw_shadows(kept.lamps, shot.lighting.shadow_views(groom), SHADOW[is_rough])
         seen = kept.keys["sky"], kept.keys["lamps"], lights, groom.style.gloss, tuple(view.axes.round(5).flat)
