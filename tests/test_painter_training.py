@@ -102,7 +102,7 @@ def test_the_boundary_weighs_most():
 
 
 def test_tiles_go_back_to_their_places():
-    shapes = {"stroked": 8, "plain": 4, "drafted": 7}
+    shapes = {"stroked": 9, "plain": 4, "drafted": 7}
     batch = {name: torch.randint(256, (2, 64, 64, channels), dtype=torch.uint8) for name, channels in shapes.items()}
     tried = rehearse(lambda guides, noise: (guides.photo, guides.photo), batch)
     assert torch.allclose(tried.stages[1][2:], tried.given[2:], atol=1e-5)

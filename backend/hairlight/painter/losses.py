@@ -16,8 +16,8 @@ from ..training.perceptual import Vgg, perceptual_loss
 from .networks import MEAN_LOG
 from .rehearsal import Rehearsal
 
-WEIGHTS = {"L1": 4.0, "VGG": 1.0, "texture": 3.0}
-LIKE_DRAFT = 0.5  # of the L1 loss, where it only keeps the networks near a draft
+WEIGHTS = {"L1": 4.0, "VGG": 1.0, "texture": 3.5}
+LOOSE = 0.4  # of the losses that compare pixel by pixel, where the networks must invent the strands
 BOUNDARY = 5  # pixels each side of the mask's edge
 TEXTURE_SIDE = 16  # pixels over which features are averaged
 
@@ -59,8 +59,7 @@ def detail(pictures: Tensor) -> Tensor:
 
 def _l1_loss(pictures: Sequence[Tensor], tried: Rehearsal) -> Tensor:
     aim = torch.cat([tried.truth[: tried.paired], tried.given[tried.paired :]])
-    trust = torch.full_like(aim[:, :1, :1, :1], LIKE_DRAFT)
-    trust[: tried.paired].fill_(1)
+    trust = _trust(tried)
     weights = trust, trust * boundary_weights(tried.mask)
     errors = [(picture - aim).abs() * weight for picture, weight in zip(pictures, weights, strict=False)]
     return weighted(torch.stack(errors).mean(0), tried.mask)  # neither stage changes anything outside it
@@ -70,13 +69,21 @@ def _feature_losses(vgg: Vgg, pictures: Sequence[Tensor], tried: Rehearsal) -> t
     """Of features pixel by pixel, and of their local means. No network can know where each strand lay, so by the
     first a blur is safest. The second asks for as many strands, running the same way, wherever they lie."""
     turns = [slice(stage, tried.paired, len(pictures)) for stage in range(len(pictures))]
-    truth, mask = (torch.cat([images[turn] for turn in turns]) for images in (tried.truth, tried.mask))
+    truth, mask, trust = (torch.cat([x[turn] for turn in turns]) for x in (tried.truth, tried.mask, _trust(tried)))
     real, fake = vgg(truth), vgg(torch.cat([picture[turn] for picture, turn in zip(pictures, turns, strict=True)]))
     fake_means, real_means = (
         [F.avg_pool2d(features, TEXTURE_SIDE >> level) for level, features in enumerate(levels)]
         for levels in (fake, real)
     )
-    return perceptual_loss(fake, real, mask), perceptual_loss(fake_means, real_means, mask)
+    trusted = mask * trust  # a mask only shares the loss out, so the sum is scaled too
+    exact = perceptual_loss(fake, real, trusted) * (trusted.sum() / (mask.sum() + 1))
+    return exact, perceptual_loss(fake_means, real_means, mask)
+
+
+def _trust(tried: Rehearsal) -> Tensor:
+    trust = torch.full_like(tried.mask[:, :, :1, :1], LOOSE)
+    trust[tried.stroked : tried.paired].fill_(1)
+    return trust
 
 
 def _log(pictures: Tensor) -> Tensor:

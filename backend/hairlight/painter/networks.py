@@ -54,6 +54,12 @@ def accents(strokes: Tensor, wash: Tensor) -> Tensor:
     return torch.cat([2 * (torch.log(rgb + BLACK) - wash) * alpha, alpha], 1)
 
 
+def stroke_noise(white: Tensor, luck: Tensor, strokes: Tensor) -> Tensor:
+    """The noise that goes with RGBA strokes. Each has its own `luck`, in 0..1, so that locks can differ in shade:
+    from white noise alone, the networks make an even hatching."""
+    return 0.3 * white + 6 * (luck - 0.5) * strokes[:, 3:]
+
+
 def two_stages(synthesis: Generator, compositing: Generator, guides: Guides, noise: Tensor) -> tuple[Tensor, Tensor]:
     """The photo with the first stage's hair in its mask, and with the second's."""
     mask, outside = guides.mask, 1 - guides.mask

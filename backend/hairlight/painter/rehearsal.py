@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..renderer import filters
-from .networks import Guides
+from .networks import Guides, stroke_noise
 from .refining import TILE
 
 
@@ -20,16 +20,17 @@ class Rehearsal:
     given: Tensor  # the strokes over the hair's mean color, the photo, or the draft
     mask: Tensor
     strokes: Tensor  # as the networks are told them
-    paired: int  # the crops whose strands should be the truth's
+    stroked: int  # how many crops are
+    paired: int  # and how many should come out as the truth: all but the drafted
 
 
 def rehearse(network: nn.Module, batch: dict[str, Tensor]) -> Rehearsal:
     stroked, plain, drafted = (
         batch[name].permute(0, 3, 1, 2).contiguous() / 255 for name in ("stroked", "plain", "drafted")
     )
-    photo, mask, strokes = stroked.split([3, 1, 4], 1)
+    photo, mask, strokes, luck = stroked.split([3, 1, 4, 1], 1)
     guides = Guides.of_strokes(photo, mask, filters.masked_mean(photo, mask), strokes)
-    whole = torch.cat([*network(guides, torch.randn_like(mask)), mask], 1)
+    whole = torch.cat([*network(guides, stroke_noise(torch.randn_like(mask), luck, strokes)), mask], 1)
     sketched = photo.lerp(guides.color.lerp(0.7 * strokes[:, :3], strokes[:, 3:]), mask)
     drafts = torch.cat([plain, drafted[:, :4]])
     first, second, masks = torch.cat([whole, _in_tiles(network, drafts)]).split(3, 1)
@@ -39,6 +40,7 @@ def rehearse(network: nn.Module, batch: dict[str, Tensor]) -> Rehearsal:
         torch.cat([sketched, drafts[:, :3]]),
         masks.detach(),
         F.pad(guides.strokes, (0, 0, 0, 0, 0, 0, 0, len(drafts))),
+        len(stroked),
         len(stroked) + len(plain),
     )
 

@@ -12,6 +12,7 @@ from ..core.errors import HairlightError
 from ..core.files import replacing
 from ..core.frame import Pixels
 from ..core.grids import halved
+from ..core.polylines import Strokes
 from ..core.strands import Floats
 from ..core.strokes import draw_strokes, trace_strokes
 from ..core.view import Box
@@ -38,8 +39,8 @@ DOWN = np.array([0, 1], np.float32)
 def sample(
     schedule: Schedule, is_cpu: bool, random: np.random.Generator, count: int, progress: float
 ) -> dict[str, Pixels]:
-    """Half of the crops are `stroked`: RGB, the mask and RGBA strokes. A quarter are `plain`: RGB and the mask. The
-    rest are `drafted`: a draft's RGB and cover, and the photo's RGB."""
+    """Half of the crops are `stroked`: RGB, the mask and `stroke_planes`. A quarter are `plain`: RGB and the mask.
+    The rest are `drafted`: a draft's RGB and cover, and the photo's RGB."""
     side = SIDE // 2 if is_cpu and random.random() < SMALL_SHARE else SIDE
     count = count // 2 if is_cpu and side == SIDE else count
     quarter = max(count // 4, 1)
@@ -82,7 +83,13 @@ def stroked_crop(subject: Subject, random: np.random.Generator, side: int) -> Pi
     direction, color, inside = (partial(at, grid) for grid in (halved(axes, DOWN), tinted / tinted[..., 3:], mask))
     spacing, seed = _between(random, *SPACINGS), int(random.integers(2**31))
     strokes = trace_strokes(direction, color, inside, (0, 0, side, side), spacing, seed=seed)
-    return np.dstack([crop, draw_strokes(strokes, (side, side))])
+    return np.dstack([crop, stroke_planes(strokes, (side, side), random)])
+
+
+def stroke_planes(strokes: Strokes, size: tuple[int, int], random: np.random.Generator) -> Pixels:
+    """(H, W, 5): the strokes in RGBA, and a random number for each."""
+    lucky = replace(strokes, colors=random.random(strokes.colors.shape))
+    return np.dstack([draw_strokes(strokes, size), draw_strokes(lucky, size)[..., 0]])
 
 
 def drafted_crop(subject: Subject, random: np.random.Generator, side: int) -> Pixels:

@@ -25,7 +25,7 @@ from .sampling import SIDE, drafted_crop, plain_crop, sample, stroked_crop
 from .schedule import Schedule, Subject, subjects_of
 
 ALONE = 0.1  # the share of a run in which only the first stage learns
-ADVERSARIAL = 0.75
+ADVERSARIAL = 1.0
 NOISE = 0.2  # on the critics' input, at first
 SOURCES = "strokes", "wash and weave", "drafts"
 

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from ..core.errors import HairlightError
 from ..core.frame import Pixels
 from ..core.sketch import Sketch
-from ..core.strokes import draw_strokes
 from ..core.view import Box
 from ..photos import Photo
 from ..training.examples import LEAST_PIXELS
 from .canvas import Canvas
-from .networks import painter
+from .networks import painter, stroke_noise
 from .retracing import retraced
+from .sampling import stroke_planes
 from .windows import bounds, overlap
 
 # Whether there is a draft, which gives the wash and the weave, and how many stages of the networks run.
@@ -52,10 +52,10 @@ def repaint(device: torch.device, pixels: Pixels, variant: str) -> tuple[Pixels,
 
 def _from_strokes(device: torch.device, bare: Photo, mask: NDArray[np.bool_], sketch: Sketch) -> list[Pixels]:
     width, height = sketch.size
-    strokes = draw_strokes(sketch.strokes, sketch.size)
-    noise = np.random.default_rng(sketch.seed).normal(size=mask.shape)
+    random = np.random.default_rng(sketch.seed)
+    strokes, noise = stroke_planes(sketch.strokes, sketch.size, random), random.normal(size=mask.shape)
     planes = torch.from_numpy(np.dstack([bare.rgb / 255, mask, strokes / 255, noise])).float().permute(2, 0, 1)[None]
     padded = F.pad(planes, (0, -width % MULTIPLE, 0, -height % MULTIPLE), "replicate")
-    photo, inside, drawn, grain = padded.split([3, 1, 4, 1], 1)
-    pictures = painter(device).from_strokes(photo, inside, drawn, grain, sketch.color)
+    photo, inside, drawn, luck, white = padded.split([3, 1, 4, 1, 1], 1)
+    pictures = painter(device).from_strokes(photo, inside, drawn, stroke_noise(white, luck, drawn), sketch.color)
     return [(255 * picture[0, :, :height, :width]).round().byte().permute(1, 2, 0).numpy() for picture in pictures]
