@@ -13,8 +13,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import psutil
-from figures import CPU_TIME, clock, note
+from figures import note, now
 from inputs import ROOT, strands
 
 from hairlight.core.strand_files import read_strands
@@ -60,9 +59,7 @@ class Artist:
         return counted
 
     def now(self) -> float:
-        """CPU time includes the backend's."""
-        backend = psutil.Process(self.session.backend.process.pid)
-        return clock() + (sum(backend.cpu_times()[:2]) if os.environ.get(CPU_TIME) else 0)
+        return now(self.session.backend.process.pid)
 
     def preview(self) -> None:
         bpy.context.scene.hairlight.preview = True

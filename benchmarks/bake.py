@@ -14,8 +14,8 @@ import bpy
 import inputs
 import numpy as np
 from figures import clock, report, run
-from lab import to_lab
 from PIL import Image
+from skimage.color import rgb2lab
 
 from hairlight import api
 from hairlight.capture.baking import bake, read_hair
@@ -89,7 +89,7 @@ def main(options: argparse.Namespace) -> None:
         for yaw, cycles in zip(options.yaws, pictures, strict=True):
             neural = neural_picture(options, look, yaw)
             hair = np.array(neural)[..., 3] > 0.95 * 255
-            wanted, got = (to_lab(np.array(picture)[hair, :3]).mean(axis=0) for picture in (neural, cycles))
+            wanted, got = (rgb2lab(np.array(picture)[hair, :3]).mean(axis=0) for picture in (neural, cycles))
             errors[yaw][look] = float(np.linalg.norm(got - wanted))
             if options.output:
                 api.save_picture(neural, options.output / f"{look}-{yaw:g}-neural.png")

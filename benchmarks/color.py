@@ -9,8 +9,8 @@ from contextlib import suppress
 import inputs
 import numpy as np
 from figures import report, run
-from lab import to_lab
 from PIL import Image
+from skimage.color import rgb2lab
 
 from hairlight import api
 from hairlight.core.errors import HairlightError
@@ -20,7 +20,7 @@ SUITE = "slow"
 
 def thirds(rgb: np.ndarray) -> np.ndarray:
     """The mean Lab color of the darkest, the middle and the lightest third of the pixels."""
-    lab = to_lab(rgb)
+    lab = rgb2lab(rgb)
     return np.array([part.mean(axis=0) for part in np.array_split(lab[np.argsort(lab[:, 0])], 3)])
 
 

@@ -116,16 +116,18 @@ def _record(entry: dict[str, object], line: str) -> None:
         print(line, flush=True)
 
 
-def milliseconds(work: Callable[[], object], rounds: int = 5, warm_up: int = 1, backend: int | None = None) -> float:
-    """The median. `backend` is the id of a process that shares the work, whose CPU time counts too."""
+def now(backend: int | None = None) -> float:
+    """`backend` is the id of a process that shares the work, whose CPU time counts too."""
+    return clock() + (sum(psutil.Process(backend).cpu_times()[:2]) if backend and os.getenv(CPU_TIME) else 0)
 
-    def now() -> float:
-        return clock() + (sum(psutil.Process(backend).cpu_times()[:2]) if backend and os.getenv(CPU_TIME) else 0)
+
+def milliseconds(work: Callable[[], object], rounds: int = 5, warm_up: int = 1, backend: int | None = None) -> float:
+    """The median."""
 
     def once() -> float:
-        start = now()
+        start = now(backend)
         work()
-        return 1000 * (now() - start)
+        return 1000 * (now(backend) - start)
 
     return statistics.median([once() for _ in range(warm_up + rounds)][warm_up:])
 

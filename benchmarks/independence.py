@@ -9,8 +9,8 @@ from itertools import permutations
 import inputs
 import numpy as np
 from figures import report, run
-from lab import to_lab
 from rig import draw, orbit
+from skimage.color import rgb2lab
 
 from hairlight import api
 from hairlight.core.style import Slot, Style
@@ -28,7 +28,7 @@ def main() -> None:
         for color, other in enumerate(looks):
             style = replace(Style.of(look), color=Slot(other), structure=Slot(looks[0]))
             pixels = api.engine().render([(frame, style)])[1]
-            hair[color, lighting] = to_lab(pixels[pixels[..., 3] > 127][:, :3])
+            hair[color, lighting] = rgb2lab(pixels[pixels[..., 3] > 127][:, :3])
     pairs = list(permutations(range(COUNT), 2))
     shifts = [np.linalg.norm(hair[a, a].mean(axis=0) - hair[a, b].mean(axis=0)) for a, b in pairs]
     correlations = [np.corrcoef(hair[a, a][:, 0], hair[b, a][:, 0])[0, 1] for a, b in pairs]

@@ -20,6 +20,7 @@ from PIL import Image, ImageOps
 
 from hairlight import api
 from hairlight.capture.meshes import add_mesh
+from hairlight.core.color import to_bytes, to_srgb
 from hairlight.core.errors import HairlightError
 from hairlight.core.strand_files import STRAND_SUFFIXES
 from hairlight.renderer.light_estimation import MIRROR
@@ -53,8 +54,7 @@ def photograph(pixels: NDArray) -> bytes:
     """The swatch of a render, exposed so that its brightest hair is short of white, and encoded as sRGB."""
     linear, coverage = pixels[..., :3], pixels[..., 3]
     linear = (0.7 * linear / np.percentile(linear[coverage > 0.5], 99)).clip(0, 1)
-    encoded = np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    image, mask = (Image.fromarray((255 * part).round().astype(np.uint8)) for part in (encoded, coverage))
+    image, mask = (Image.fromarray(to_bytes(part)) for part in (to_srgb(linear), coverage))
     return make_swatch(image, mask)
 
 

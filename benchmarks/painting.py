@@ -14,8 +14,8 @@ import inputs
 import numpy as np
 import torch
 from figures import milliseconds, report, run
-from lab import to_lab
 from scipy import ndimage
+from skimage.color import rgb2lab
 
 from hairlight import painting
 from hairlight.core.polylines import Strokes
@@ -68,8 +68,8 @@ def colors(photo: Photo, sketch: Sketch) -> None:
     """dE76 between the color asked for and the mean of the opaque hair, shade included."""
     for name in COLORS:
         layer = np.asarray(painting.paint(photo, sketch.recolored(parse_color(name)), "cpu").layer)
-        mean = layer[layer[..., 3] > 240][:, :3].mean(0)
-        report(f"The color `{name}`", np.linalg.norm(to_lab(mean) - to_lab(255 * np.array(parse_color(name)))), "dE76")
+        mean = layer[layer[..., 3] > 240][:, :3].mean(0) / 255
+        report(f"The color `{name}`", np.linalg.norm(rgb2lab(mean) - rgb2lab(np.array(parse_color(name)))), "dE76")
 
 
 def edits(photo: Photo, sketch: Sketch, size: str) -> None:

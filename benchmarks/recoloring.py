@@ -14,7 +14,7 @@ import cv2
 import inputs
 import numpy as np
 from figures import milliseconds, report, run
-from lab import to_lab
+from skimage.color import rgb2lab
 
 from hairlight import api
 from hairlight.core.sketch import parse_color
@@ -46,8 +46,8 @@ def fidelity(photos: list[Photo]) -> None:
         inner = cv2.erode(mattes.hair, np.ones((7, 7))) > 240
         for color in (BLOND, BLACK, "#30509a"):
             result = np.asarray(Recolorer(ENGINE, color).photo(photo, mattes))[..., :3]
-            wanted = to_lab(255 * np.array(parse_color(color)))
-            errors.append(np.linalg.norm(to_lab(result[mattes.hair > 200].mean(axis=0)) - wanted))
+            wanted = rgb2lab(np.array(parse_color(color)))
+            errors.append(np.linalg.norm(rgb2lab(result[mattes.hair > 200].mean(axis=0) / 255) - wanted))
             grays = (rgb.mean(axis=2) for rgb in (photo.rgb, result))
             kept.append(np.corrcoef([(gray - cv2.GaussianBlur(gray, (0, 0), 2))[inner] for gray in grays])[0, 1])
             changed += np.count_nonzero((result != photo.rgb)[mattes.hair == 0])

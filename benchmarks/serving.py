@@ -2,9 +2,10 @@
 
 import json
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from commands import HAIRLIGHT
 
 from hairlight.core.client import Client
 
@@ -12,7 +13,7 @@ from hairlight.core.client import Client
 @contextmanager
 def connected() -> Iterator[tuple[Client, int]]:
     """A client, and the server's process id."""
-    command = [sys.executable, "-m", "hairlight", "serve", "--json", "--until-stdin-closes"]
+    command = [*HAIRLIGHT, "serve", "--json", "--until-stdin-closes"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdout
         with Client(json.loads(server.stdout.readline())["address"]) as client:

@@ -1,7 +1,6 @@
 """Renders the first people of a dataset, from the palest to the darkest, as docs/images/people.jpg."""
 
 import tempfile
-import time
 from pathlib import Path
 
 import bpy
@@ -23,14 +22,12 @@ def main() -> None:
     people = sorted((draw_identity(SEED, number) for number in range(len(YAWS))), key=lambda person: person.skin_tone)
     rng, sheet = np.random.default_rng(SEED), Image.new("RGB", (COLUMNS * SIZE, len(YAWS) // COLUMNS * SIZE))
     for index, (person, yaw) in enumerate(zip(people, YAWS, strict=True)):
-        start = time.process_time()
         with tempfile.TemporaryDirectory() as folder, quiet():
             build_sitting(Sitting(person, draw_staging(rng), yaw, SIZE, QUALITY))
             bpy.context.scene.render.filepath = path = f"{folder}/person.png"
             bpy.ops.render.render(write_still=True)
             with Image.open(path) as picture:
                 sheet.paste(picture, (index % COLUMNS * SIZE, index // COLUMNS * SIZE))
-        print(f"Tone {person.skin_tone}, age {person.age}: {time.process_time() - start:.1f} s of processor time")
     sheet.save(SHEET, quality=88)
 
 
