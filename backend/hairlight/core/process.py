@@ -5,16 +5,20 @@ import os
 import platform
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 
 def exit_with_parent(end: Callable[[], object] = lambda: os._exit(0)) -> None:
     """Ends this process once its standard input closes, which it does however the parent ends, a crash included.
 
-    Call it after the imports: on Windows, a pending read of standard input blocks the loading of libraries.
+    It takes the pipe for itself: on Windows, a pending read of standard input blocks the loading of libraries.
     """
+    pipe = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
     def watch() -> None:
-        while os.read(0, 4096):
+        while os.read(pipe, 4096):
             pass
         end()
 
