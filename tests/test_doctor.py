@@ -172,3 +172,12 @@ def test_known_failures_have_advice(log, expected):
 @given(st.text(st.characters(exclude_categories=("L",))))
 def test_noise_has_no_advice(text):
     assert advice.advice_for(text) == ""
+
+
+def test_a_port_in_use_is_explained_in_the_systems_own_words(monkeypatch):
+    def refuse(*_):
+        raise OSError(10048, "Only one usage of each socket address is normally permitted")
+
+    monkeypatch.setattr(socket.socket, "bind", refuse)
+    with pytest.raises(HairlightError, match=r"port 5555: only one usage .* permitted\.$"):
+        checks.CHECKS["Port"]("cpu", 5555)

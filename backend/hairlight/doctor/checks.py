@@ -99,7 +99,8 @@ def _port(_device: str, port: int) -> Finding:
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
-        raise HairlightError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0).lower()}.") from error
+        cause = str(error.strerror).partition(" (while")[0].lower()  # os.strerror knows none of Windows' socket errors
+        raise HairlightError(f"Cannot listen on port {port}: {cause}.") from error
     return Finding(f"Port {port} is free." if port else "A backend can listen on this computer.")
 
 
