@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .core.client import Client
 from .core.errors import HairlightError
+from .core.files import explained
 from .core.keys import Keys
 
 LOG_TAIL_BYTES = 4000
@@ -24,7 +25,8 @@ class BackendProcess:
     """Its key is made for it alone, and reaches it through a pipe: it is in no file and on no command line."""
 
     def __init__(self, command: list[str], environment: dict[str, str]) -> None:
-        self._keys, self._folder = Keys.fresh(), Path(tempfile.mkdtemp(prefix="hairlight-"))
+        with explained("start", Path(command[0])):
+            self._keys, self._folder = Keys.fresh(), Path(tempfile.mkdtemp(prefix="hairlight-"))
         try:
             with (self._folder / "log").open("wb") as log:
                 self.process = subprocess.Popen(

@@ -126,7 +126,8 @@ def _save_preferences(folder: Path) -> dict[str, str]:
 
 def _start(folder: Path) -> subprocess.Popen:
     script = BOOTSTRAP.format(package=__package__, folder=str(folder))
-    blender = [bpy.app.binary_path, "--background", "--python-exit-code", "1", "--python-expr"]
+    access = "--online-mode" if bpy.app.online_access else "--offline-mode"  # a flag may overrule the preference
+    blender = [bpy.app.binary_path, "--background", access, "--python-exit-code", "1", "--python-expr"]
     command = blender if bpy.app.binary_path else [sys.executable, "-c"]
     # With its temporary files in `folder`, a process that is killed leaves none.
     environment = _save_preferences(folder / "config") | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder))

@@ -49,6 +49,8 @@ def photo_bytes(image: bpy.types.Image) -> bytes:
             copy.file_format, path = "PNG", Path(folder) / "photo.png"
             copy.save(filepath=str(path))
             return path.read_bytes()
+    except (OSError, RuntimeError) as error:
+        raise HairlightError(f"Cannot write a temporary copy of {image.name}: the disk may be full.") from error
     finally:
         bpy.data.images.remove(copy)
 

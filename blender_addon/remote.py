@@ -16,7 +16,8 @@ FOLDER, FILE = "remote", "key.json"
 THIS_MACHINE = ("tcp://127.", "tcp://localhost:", "tcp://[::1]:")
 
 
-def _restart(_owner: Any = None, _context: Any = None) -> None:
+def _changed(_owner: Any, context: bpy.types.Context) -> None:
+    context.preferences.is_dirty = True  # Blender notices no change inside a group, and would not save it
     bpy.ops.hairlight.restart_backend()
 
 
@@ -25,12 +26,12 @@ class Remote(bpy.types.PropertyGroup):
         name="Use a Backend on Another Machine",
         description="Send previews, final frames, paintings and photos to a paired machine, encrypted, "
         "instead of starting a backend here",
-        update=_restart,
+        update=_changed,
     )
     address: StringProperty(
         name="Address",
         description="The other machine's name or IP address, and its port. Pairing fills this in",
-        update=_restart,
+        update=_changed,
     )
 
 
@@ -65,14 +66,14 @@ class Pair(bpy.types.Operator, ImportHelper):
 
     filter_glob: StringProperty(default="*.hairlight-key", options={"HIDDEN"})
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def execute(self, _context: bpy.types.Context) -> set[str]:
         try:
             keys = load_keys(bpy.path.abspath(self.filepath))
             keys.save(private_folder(FOLDER) / FILE)
         except HairlightError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        _settings().address, _settings().is_used, context.preferences.is_dirty = keys.address, True, True
+        _settings().address, _settings().is_used = keys.address, True
         self.report(
             {"INFO"}, f"Paired. Delete {Path(self.filepath).name}, since anyone who has it can use the backend."
         )
@@ -87,14 +88,14 @@ class Unpair(bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return context.window_manager.invoke_confirm(self, event)
 
-    def execute(self, context: bpy.types.Context) -> set[str]:
+    def execute(self, _context: bpy.types.Context) -> set[str]:
         try:
             with explained("delete", _key_file()):
                 _key_file().unlink(missing_ok=True)
         except HairlightError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        _settings().address, _settings().is_used, context.preferences.is_dirty = "", False, True
+        _settings().address, _settings().is_used = "", False
         return {"FINISHED"}
 
 

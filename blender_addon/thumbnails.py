@@ -1,12 +1,14 @@
 """The pictures of looks that the panel shows."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import bpy
 import bpy.utils.previews
 
+from .core.errors import HairlightError
 from .core.files import write_file
 from .core.look import Look, stored_or_default
 from .preferences import user_folder
@@ -39,7 +41,8 @@ def _store(name: str, picture: bytes) -> Path:
 def remember(stored: str, thumbnail: bytes) -> None:
     """A thumbnail shows a face, so it stays on this computer and out of the .blend."""
     name = _name(stored_or_default(stored))
-    _store(f"{name}.png", thumbnail)
+    with suppress(HairlightError, OSError):  # a full disk must not cost the look, nor stop the add-on's timer
+        _store(f"{name}.png", thumbnail)
     if name in _previews:
         del _previews[name]
 

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import psutil
@@ -194,3 +195,27 @@ while noticing.line is client.Line.OPEN:
         subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
     finally:
         server.process.send_signal(signal.SIGCONT)
+
+
+def test_a_change_to_the_remote_settings_is_saved_with_the_preferences(addon):
+    preferences = bpy.context.preferences
+    for name, value in (("is_used", False), ("address", "")):
+        preferences.is_dirty = False
+        setattr(preferences.addons[ADDON].preferences.remote, name, value)
+        assert preferences.is_dirty
+
+
+def test_a_folder_that_cannot_be_written_does_not_end_the_timer(artist, addon, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+        artist.step()
+        assert artist.backend.failure.startswith("Cannot start ")
+        with pytest.raises(addon.core.errors.HairlightError, match="temporary copy"):
+            addon.images.photo_bytes(bpy.data.images.new("Unsaved", 4, 4))
+
+    monkeypatch.setattr(addon.thumbnails, "user_folder", lambda _: tmp_path / "gone")
+    source, look = bpy.context.scene.hairlight.look, addon.core.look.load_look("rose").to_json()
+    source.photo = bpy.data.images.new("Photo", 4, 4)
+    reply = addon.core.protocol.Encoded(look, b"")
+    artist.session.references.send(SimpleNamespace(send=lambda _, receive: receive(reply)))
+    assert source.data == look
