@@ -83,6 +83,10 @@ class Sidebar(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Hairlight"
 
 
+class EditorPanel(bpy.types.Panel):
+    bl_space_type, bl_region_type, bl_category = "IMAGE_EDITOR", "UI", "Hairlight"
+
+
 class PreviewPanel(Sidebar):
     bl_idname, bl_label = "HAIRLIGHT_PT_preview", "Hairlight"
 

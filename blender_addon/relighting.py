@@ -7,6 +7,7 @@ from .core.photo_messages import Relight, Relit
 from .core.protocol import Request
 from .images import photo_bytes, stored_region
 from .live import session
+from .panels import EditorPanel
 from .photo_tools.results import Asking, Progress, add_result, draw_button, draw_problem, original_of
 from .style_panels import draw_dye, draw_slot, draw_tones, draw_turn
 
@@ -30,8 +31,7 @@ class RelightImage(Asking, bpy.types.Operator):
         add_result(photo, "relit", reply.picture)
 
 
-class RelightPanel(bpy.types.Panel):
-    bl_space_type, bl_region_type, bl_category = "IMAGE_EDITOR", "UI", "Hairlight"
+class RelightPanel(EditorPanel):
     bl_idname, bl_label = "HAIRLIGHT_PT_relight", "Relight Hair"
     bl_order, bl_options = 4, {"DEFAULT_CLOSED"}
 

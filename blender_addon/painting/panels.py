@@ -5,14 +5,10 @@ import bpy
 from ..backend import State
 from ..core.errors import HairlightError
 from ..live import session
-from ..panels import draw_sentence
+from ..panels import EditorPanel, draw_sentence
 from . import studio
 from .buttons import painting_of
 from .stored import brush
-
-
-class EditorPanel(bpy.types.Panel):
-    bl_space_type, bl_region_type, bl_category = "IMAGE_EDITOR", "UI", "Hairlight"
 
 
 class PaintPanel(EditorPanel):

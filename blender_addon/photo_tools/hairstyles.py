@@ -9,6 +9,7 @@ from ..growing import orders
 from ..growing.operators import AddHair
 from ..images import load_photo
 from ..operators import OpenPhoto
+from ..panels import EditorPanel
 from .results import Asking, add_result, draw_button, draw_problem, file_of, original_of
 
 # The others have one name as a photo's style and as a groom's.
@@ -94,8 +95,7 @@ class GroomFromFile(Grooming, bpy.types.Operator, ImportHelper):
             orders.complain(sentence)
 
 
-class HairstylePanel(bpy.types.Panel):
-    bl_space_type, bl_region_type, bl_category = "IMAGE_EDITOR", "UI", "Hairlight"
+class HairstylePanel(EditorPanel):
     bl_idname, bl_label, bl_order = "HAIRLIGHT_PT_hairstyle", "Hairstyle", 3
 
     def draw(self, context: bpy.types.Context) -> None:

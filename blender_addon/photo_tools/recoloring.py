@@ -4,6 +4,7 @@ import bpy
 
 from ..core.errors import HairlightError
 from ..core.photo_messages import PictureMade, Recolor, Segment
+from ..panels import EditorPanel
 from .results import Asking, add_result, draw_button, draw_problem, file_of, original_of
 
 MASK_NAMES = {"hair": "hair mask", "beard": "beard mask", "both": "hair and beard mask"}
@@ -49,8 +50,7 @@ class RecolorImage(Asking, bpy.types.Operator):
         made.recolored_part, made.recolored_from = request.part, photo
 
 
-class RecolorPanel(bpy.types.Panel):
-    bl_space_type, bl_region_type, bl_category = "IMAGE_EDITOR", "UI", "Hairlight"
+class RecolorPanel(EditorPanel):
     bl_idname, bl_label, bl_order = "HAIRLIGHT_PT_recolor", "Recolor and Mask", 2
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -21,6 +21,7 @@ from ..core.photo_messages import (
     Relit,
     Segment,
 )
+from ..core.slots import SLOTS
 from ..core.style import Style
 from ..engine import PHOTO_SIDE, Engine
 from ..photos import Photo, open_photo
@@ -62,7 +63,7 @@ def _relight(engine: Engine, request: Relight) -> Relit:
     def restyle(own: Style) -> Style:
         color, lighting, structure = (
             replace(slot, look=own.color.look) if name in request.kept else slot
-            for name, slot in zip(("color", "lighting", "structure"), request.style.slots, strict=True)
+            for name, slot in zip(SLOTS, request.style.slots, strict=True)
         )
         return replace(request.style, color=color, lighting=lighting, structure=structure)
 
