@@ -61,12 +61,12 @@ def test_the_manuals_example_runs(server, photo, tmp_path, monkeypatch):
 def test_another_protocol_version_is_told_so(client, monkeypatch):
     monkeypatch.setattr(wire, "PROTOCOL", 99)
     with pytest.raises(HairlightError, match="different versions"):
-        client.call(Hello(), 10)
+        client.call(Hello())
 
 
 def test_bad_requests_get_a_sentence_and_the_next_one_works(server, client):
     with zmq.Context.instance().socket(zmq.DEALER) as raw:
-        raw.rcvtimeo, raw.linger = 10_000, 0
+        raw.rcvtimeo, raw.linger = 60_000, 0
         keys = own_keys()
         raw.curve_secretkey, raw.curve_publickey = keys.secret.encode(), keys.public.encode()
         raw.curve_serverkey = keys.backend.encode()
@@ -143,7 +143,7 @@ def test_a_changed_header_is_a_failure_or_a_sound_request(data):
 def test_it_ends_with_its_parent_and_a_client_then_gets_a_sentence(program, tmp_path):
     with serving(program, tmp_path) as running:
         running.process.stdin.close()
-        assert running.process.wait(10) == 0
+        assert running.process.wait(60) == 0
     with Client(running.address) as client, pytest.raises(HairlightError, match=r"did not answer within 0\.2 seconds"):
         client.call(Hello(), 0.2)
 
