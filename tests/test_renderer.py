@@ -83,6 +83,7 @@ def test_a_folded_generator_equals_its_network(engine, monkeypatch, name, is_one
     assert torch.allclose(Folder(unet, torch.float32).fold(code)([x]), unet(x, unet.style(code)), atol=1e-3)
 
 
+@pytest.mark.filterwarnings("error:A CUDA graph")
 def test_the_fast_path_matches_float32():
     """On a GPU, the repeats record and replay its graphs."""
     frame, codes = wall_of_hair(384, 384), load_look("golden").codes

@@ -1,5 +1,6 @@
 """Takes a frame's work to the device and its picture back. On CUDA, work that repeats is replayed as one graph."""
 
+import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 
@@ -11,6 +12,7 @@ from ..core.strands import Floats
 
 BUCKET = 128  # on CUDA, sides grow to its multiples, so that an orbit meets few sizes
 KEPT_GRAPHS = 8
+OVERHANG = 2  # pixels, which the blur of the outline reaches
 # From the numbers and the (H, W, 4) images, to a picture the size of the first and whether it is finite.
 Work = Callable[[Tensor, list[Tensor]], tuple[Tensor, Tensor]]
 
@@ -23,9 +25,10 @@ class _Inputs:
     def fill(self, numbers: Floats, images: Sequence[Pixels]) -> "_Inputs":
         self.numbers.numpy()[:] = numbers
         for image, pixels in zip(self.images, images, strict=True):
-            target, (height, width), (bottom, right) = image.numpy(), pixels.shape[:2], _rounded(pixels, GRID)
+            target, (height, width) = image.numpy(), pixels.shape[:2]
+            bottom, right = (side + OVERHANG for side in _rounded(pixels, GRID))
             target[:height, :width] = pixels
-            # Hair that the picture's edge cuts goes on to the end of its cell.
+            # Hair that the picture's edge cuts goes on to the end of its cell, and past it if there is room.
             target[height:bottom, :width] = pixels[-1:]
             target[:bottom, width:right] = target[:bottom, width - 1 : width]
             target[bottom:], target[:, right:] = 0, 0
@@ -58,6 +61,7 @@ class Launcher:
         self.device, self._stream = device, torch.cuda.Stream(device) if device.type == "cuda" else None
         # A key holds its work, and so the weights whose addresses are in the graph.
         self._recordings: OrderedDict[Hashable, _Recording | None] = OrderedDict()
+        self._can_record = True
 
     def __call__(self, work: Work, numbers: Floats, images: Sequence[Pixels]) -> Pixels:
         """Works that are equal share a graph."""
@@ -76,20 +80,33 @@ class Launcher:
     def _on_cuda(self, work: Work, sizes: tuple, numbers: Floats, images: Sequence[Pixels]) -> tuple[Tensor, Tensor]:
         """Work is recorded only once it repeats, so that resizing a view or dragging a slider never stalls."""
         recordings, key = self._recordings, (work, sizes)
-        if key not in recordings:
-            results = _Inputs(numbers, sizes, False).fill(numbers, images).run(work, self.device)
+        if key in recordings:
+            recordings.move_to_end(key)
+            if recording := recordings[key] or self._record(work, sizes, numbers):
+                recording.inputs.fill(numbers, images)
+                recording.graph.replay()
+                return recording.picture, recording.is_finite
+        # A graph that is dropped frees the cuBLAS workspace that the others use too (PyTorch's issue 193402).
+        if len(recordings) >= KEPT_GRAPHS and recordings.popitem(last=False)[1]:
+            self.release()
+        results = _Inputs(numbers, sizes, False).fill(numbers, images).run(work, self.device)
+        if self._can_record:
             recordings[key] = None
-            if len(recordings) > KEPT_GRAPHS:
-                recordings.popitem(last=False)
-            return results
-        recordings.move_to_end(key)
-        if not (recording := recordings[key]):
-            # Graphs run one at a time and leave nothing on the device, so they share their memory.
-            pool = next((other.graph.pool() for other in recordings.values() if other), None)
-            recording = recordings[key] = _Recording(work, _Inputs(numbers, sizes, True), self.device, pool)
-        recording.inputs.fill(numbers, images)
-        recording.graph.replay()
-        return recording.picture, recording.is_finite
+        return results
+
+    def _record(self, work: Work, sizes: tuple, numbers: Floats) -> _Recording | None:
+        """After a failure it is not tried again: PyTorch does not promise that it could be."""
+        # Graphs run one at a time and leave nothing on the device, so they share their memory.
+        pool = next((other.graph.pool() for other in self._recordings.values() if other), None)
+        try:
+            recording = _Recording(work, _Inputs(numbers, sizes, True), self.device, pool)
+        except RuntimeError as error:
+            self._can_record = False
+            self.release()
+            warnings.warn(f"A CUDA graph could not be recorded, so frames will be slower: {error}", stacklevel=1)
+            return None
+        self._recordings[work, sizes] = recording
+        return recording
 
     def release(self) -> None:
         self._recordings.clear()

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Generator, Iterable
 
 import cv2
@@ -44,3 +45,5 @@ def feed(
 def _start_worker(_number: int) -> None:
     cv2.setNumThreads(0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the loop ends the step and saves first
+    if sys.platform != "win32":
+        os.setpgrp()  # torchrun sends SIGTERM to the whole group, and a worker's death would end the run unsaved
