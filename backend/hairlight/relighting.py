@@ -22,11 +22,12 @@ from .core.strands import Floats
 from .core.style import NO_DYE, RANGES, Style, tone_grays
 from .engine import Engine, shared_engine
 from .photos import Photo, open_photo
-from .recoloring.hair import WEIGHTS, Hair, Tile, luma, surrounding, to_picture
+from .recoloring.hair import WEIGHTS, Hair, Tile, luma, to_picture
 from .recoloring.tones import kept_hues, rolled_off, without_glints
 from .renderer.calibration import MEAN_RANDOM
 from .renderer.finishing import SHOULDER
 from .renderer.guides import LIGHT_SIGMA
+from .segmenter.looking import surrounding
 from .segmenter.matting import OUTWARD, sharpen_matte, solve_matte
 from .segmenter.pipeline import HairRegion
 from .segmenter.swatch import spread_of

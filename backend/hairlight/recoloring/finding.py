@@ -8,9 +8,9 @@ from scipy import ndimage
 
 from ..core.errors import HairlightError
 from ..core.frame import Pixels
-from ..segmenter.looking import resized
+from ..segmenter.looking import resized, surrounding
 from ..segmenter.pipeline import LEAST_PIXELS
-from .hair import Hair, surrounding
+from .hair import Hair
 from .memory import Memory
 
 HEAD = 150  # cells of the maps to the square root of one head's area of hair

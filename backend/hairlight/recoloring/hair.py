@@ -7,7 +7,6 @@ from itertools import product
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import Image
 
 from ..core.color import to_bytes
@@ -93,13 +92,6 @@ def _interpolation(start: int, stop: int, length: int, cells: int) -> tuple[slic
     places = ((np.arange(start, stop) + 0.5) * cells / length - 0.5).clip(0, cells - 1)
     first, last = int(places[0]), int(np.ceil(places[-1])) + 1
     return slice(first, last), (1 - np.abs(places[:, None] - np.arange(first, last))).clip(0).astype(np.float32)
-
-
-def surrounding(bounds: ArrayLike, margin: float, size: tuple[int, int]) -> Rectangle:
-    """A rectangle with a margin, within a photo."""
-    grown = np.reshape(bounds, (2, 2)) + np.array([[-margin], [margin]])
-    left, top, right, bottom = grown.clip(0, size).astype(int).ravel().tolist()
-    return left, top, right, bottom
 
 
 def blurred(values: Floats, sigma: float) -> Floats:

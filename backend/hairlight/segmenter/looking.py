@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..core.frame import Pixels
 from ..core.strands import Floats
@@ -33,6 +33,13 @@ def network_size(width: float, height: float, side: float = SIDE) -> tuple[int, 
     scale = side / math.sqrt(width * height)
     columns, rows = (32 * min(max(round(length * scale / 32), 2), 48) for length in (width, height))
     return columns, rows
+
+
+def surrounding(bounds: ArrayLike, margin: float, size: tuple[int, int]) -> Rectangle:
+    """A rectangle with a margin, within a photo."""
+    grown = np.reshape(bounds, (2, 2)) + np.array([[-margin], [margin]])
+    left, top, right, bottom = grown.clip(0, size).astype(int).ravel().tolist()
+    return left, top, right, bottom
 
 
 def resized(pixels: NDArray, size: tuple[int, ...]) -> NDArray:

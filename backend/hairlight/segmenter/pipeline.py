@@ -14,7 +14,7 @@ from ..core.errors import HairlightError
 from ..core.protocol import Mask
 from ..core.strands import Floats
 from ..photos import Photo
-from .looking import Eye, Rectangle, opaque
+from .looking import Eye, Rectangle, opaque, surrounding
 from .mattes import Mattes, make_mattes
 from .steadying import Steadier
 
@@ -78,7 +78,8 @@ class Segmenter:
             whole = ImageChops.darker(whole, Image.fromarray(photo.alpha))
         if sum(whole.histogram()[128:]) < LEAST_PIXELS**2:
             raise HairlightError(f"The hair in {photo.name} is too small or too transparent to take a look from.")
-        box = _around(np.reshape(whole.getbbox() or (), (2, 2)), whole.size)
+        bounds = np.reshape(whole.getbbox() or (), (2, 2))
+        box = surrounding(bounds, 0.3 * np.ptp(bounds, axis=0).max() + 1, whole.size)
         return HairRegion(box, whole.crop(box))
 
 
@@ -89,9 +90,3 @@ def _main_subject(found: Floats) -> NDArray[np.bool_]:
     joined = cv2.dilate(hair.view(np.uint8), np.ones((math.ceil(reach) + 1,) * 2, np.uint8))
     labels = cv2.connectedComponents(joined, connectivity=4)[1]
     return hair & (labels == np.bincount(labels[hair], found[hair] ** 8, 1).argmax())
-
-
-def _around(bounds: NDArray, size: tuple[int, int]) -> Rectangle:
-    margin = 0.3 * np.ptp(bounds, axis=0).max() + 1
-    left, top, right, bottom = np.add(bounds, [[-margin], [margin]]).clip(0, size).astype(int).ravel().tolist()
-    return left, top, right, bottom
