@@ -9,7 +9,7 @@ from hairlight.bench import wall_of_hair
 from hairlight.core.errors import HairlightError
 from hairlight.core.look import load_look
 from hairlight.engine import Engine
-from hairlight.renderer import judging
+from hairlight.renderer import textures
 from hairlight.renderer.views import CANVAS, MOST_SHIFT, Views
 from hairlight.trainer import Plan, train
 from hairlight.training.examples import Wants, load_examples
@@ -65,8 +65,8 @@ def test_crops_lie_on_the_canvas_and_on_hair(folders, tmp_path):
             assert canvas[top : top + 192, left : left + 192, 3].mean() > 50
 
 
-def test_coherence_tells_sleek_hair_from_frizz():
+def test_sleekness_tells_sleek_hair_from_frizz():
     y, x = torch.meshgrid(torch.arange(64.0), torch.arange(64.0), indexing="ij")
     frizz = torch.randn(64, 64, generator=torch.Generator().manual_seed(0))
     grays = torch.stack([x.sin(), (0.6 * x + 0.8 * y).sin(), frizz])[:, None]
-    assert judging.coherence(grays, torch.ones_like(grays)).tolist() == pytest.approx([1, 1, 0.15], abs=0.1)
+    assert textures.sleekness(grays, torch.ones_like(grays)).tolist() == pytest.approx([3.3, 3.3, -2.3], abs=0.7)

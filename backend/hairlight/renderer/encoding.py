@@ -4,17 +4,18 @@ from typing import Any
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..core.frame import GRID
 from ..core.look import Codes
 from ..photos import Photo
-from . import filters
+from . import filters, textures
 from .calibration import Lighting
 from .grading import color_table, tone_means
 from .guides import Extent, split_shading
 from .light_estimation import estimate_light
-from .networks import LIGHT_CELLS, Code, Networks, as_code
+from .networks import LATENT, LIGHT_CELLS, Code, Networks, as_code
 
 
 class Swatches:
@@ -46,11 +47,13 @@ class Swatches:
         """The structure, lighting and color codes. The strands are read from the images given, which may be crops."""
         with torch.autocast(mask.device.type, enabled=False):
             detail = gray - filters.masked_blur(gray, mask, 3.0)
+            # An encoder would take long to find these by itself.
+            traits = F.pad(textures.traits(gray, mask), (0, 2 * LATENT - 2))
             light, where = self.light_cells.gather(self.gray, self.mask)
             hues, hair = self.cells.gather(self.hues, self.mask)
         lighting = networks.e2(torch.cat([8 * detail, 8 * detail.abs(), gray], 1) * mask, mask)
         return (
-            as_code(networks.e3(torch.cat([orientation, mask], 1), mask)),
+            as_code(networks.e3(torch.cat([orientation, mask], 1), mask) + traits),
             as_code(lighting + networks.e2_broad(torch.cat([4 * light, where], 1).flatten(1))),
             as_code(networks.e1(torch.cat([30 * hues, hair], 1).flatten(1))),
         )

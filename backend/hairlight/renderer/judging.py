@@ -1,12 +1,11 @@
 """What the renderer's critics and texture losses look at."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..core.look import BLACK
 from ..training.critics import LEAK, Critic
-from . import filters
+from . import textures
 
 MIDDLE = -0.8  # a log color at which strands show well
 
@@ -41,22 +40,10 @@ class Shown:
     def __init__(self, gray: Tensor, light: Tensor, mask: Tensor, tint: Tensor) -> None:
         tint = tint[..., None, None]
         gray, self.mask = gray * mask, mask
-        fine, coarse = filters.masked_blur(gray, mask, 1.0), filters.masked_blur(gray, mask, 3.0)
-        self.bands = torch.cat([gray - fine, fine - coarse], 1) * mask
+        self.bands = textures.bands(gray, mask)
         lightness = (tint.mean(1, keepdim=True) + 1.2).expand_as(mask)
-        self.pixels = torch.cat([10 * self.bands, 3 * (coarse - light), lightness], 1) * mask
+        self.pixels = (
+            torch.cat([10 * self.bands, 3 * (gray - self.bands.sum(1, keepdim=True) - light), lightness], 1) * mask
+        )
         # Halfway to one lightness, so that black hair counts too.
         self.rgb = (gray + (tint + MIDDLE) / 2).clamp(max=0.3).exp() - BLACK
-
-    def contrasts(self) -> Tensor:
-        """(N, 2): the log contrast of strands and of wisps."""
-        return filters.masked_mean(self.bands.abs(), self.mask).flatten(1).add(5e-3).log()
-
-
-def coherence(gray: Tensor, mask: Tensor) -> Tensor:
-    """(N,): near 1 for strands that lie side by side, and near 0 for frizz."""
-    corner = gray[..., :-1, :-1] - gray[..., 1:, 1:], gray[..., :-1, 1:] - gray[..., 1:, :-1]
-    moments = F.avg_pool2d(torch.cat([corner[0].square(), corner[1].square(), corner[0] * corner[1]], 1), 8)
-    first, second, both = moments.split(1, 1)
-    aligned = ((first - second).square() + 4 * both.square() + 1e-10).sqrt() / (first + second + 1e-4)
-    return filters.masked_mean(aligned, (F.avg_pool2d(mask[..., 1:, 1:], 8) == 1).float()).flatten()

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..training.critics import weighted
-from . import stages
+from . import stages, textures
 from .lessons import Crops, Frames, Photos
 from .networks import Code, Networks, UNet
 
@@ -28,12 +28,16 @@ class Drawn:
     codes: Sequence[Code]
     orientation: Tensor
     gray: Tensor
+    swapped: Tensor  # the gray with the structure code of the photo before
     light: Tensor  # over the whole hair, from the code alone
     hues: Tensor  # likewise
     on_frames: Sequence[Tensor]  # the strands drawn on the frames' two crops
 
     def errors(self) -> dict[str, Tensor]:
         photos, whole = self.photos, self.photos.whole
+        # Another photo's structure code must bring that photo's strands, and leave their contrast alone.
+        traits = textures.traits(photos.encoded, photos.mask)
+        changes = textures.measures(self.swapped, photos.mask) - textures.measures(self.gray.detach(), photos.mask)
         nats = [
             (mean.square() + log_variance.exp() - 1 - log_variance).sum(1).mean() / 2
             for mean, log_variance in self.codes
@@ -43,6 +47,7 @@ class Drawn:
             "gray L1": weighted((self.gray - photos.gray).abs(), photos.mask),
             "light L1": weighted((self.light - whole.light).abs(), whole.mask),
             "color L1": weighted((self.hues - whole.hues).abs(), whole.mask),
+            "swap": (changes - F.pad(traits.roll(1, 0) - traits, (0, 1))).abs().mean(),
             "KL": torch.stack(nats).clamp(min=FREE_NATS).sum(),
         }
 
@@ -58,10 +63,13 @@ def draw(networks: Networks, photos: Photos, frames: Frames | None) -> Drawn:
     with torch.autocast(color.device.type, enabled=False):
         light, hues = whole.light_cells.scatter(grids[0]), whole.cells.scatter(grids[1]) * whole.mask
     redrawing = photos.crops(light.detach())
-    crops = Crops.joined(redrawing, frames.crops) if frames else redrawing
-    is_guided = F.pad(photos.is_guided.view(-1, 1).float(), (0, 0, 0, len(crops.mask) - count), value=1)
-    structure, lighting = (code.repeat(len(crops.mask) // count, 1) for code in (structure, lighting))
+    crops = Crops.joined(redrawing, redrawing, *([frames.crops] if frames else []))
+    is_guided = photos.is_guided.view(-1, 1).float().repeat(2, 1)
+    is_guided = F.pad(is_guided, (0, 0, 0, len(crops.mask) - 2 * count), value=1)
+    structure = torch.cat([structure, structure.roll(1, 0), *[structure] * (2 if frames else 0)])
+    lighting = lighting.repeat(len(crops.mask) // count, 1)
     orientation = stages.orient(generator(networks.g3, structure), crops.edges, crops.mask)
     shading = generator(networks.g2, torch.cat([lighting, is_guided], 1))
-    detail, *on_frames = stages.shade(shading, orientation, crops.mask, crops.gray, crops.light).split(count)
-    return Drawn(photos, frames, codes, orientation[:count], redrawing.gray + detail, light, hues, on_frames)
+    detail, swapped, *on_frames = stages.shade(shading, orientation, crops.mask, crops.gray, crops.light).split(count)
+    grays = redrawing.gray + detail, redrawing.gray + swapped
+    return Drawn(photos, frames, codes, orientation[:count], *grays, light, hues, on_frames)

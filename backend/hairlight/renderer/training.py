@@ -15,7 +15,7 @@ from ..training.muon import RelativeMuon
 from ..training.perceptual import Vgg, perceptual_loss
 from ..training.recipe import Recipe, Update, training_dtype
 from ..weights import load_weights
-from . import filters, judging
+from . import filters, judging, textures
 from .encoding import Swatches
 from .lessons import BOUND, Frames, Photos
 from .networks import Networks
@@ -31,9 +31,9 @@ FRIZZ = 0.7  # the share of a reference's frizz or sleekness that a groom takes 
 RECONSTRUCTION = {"orientation L1": 3, "gray L1": 4, "light L1": 4, "color L1": 10}
 WEIGHTS = {
     **RECONSTRUCTION,
-    **{"KL": 0.002, "VGG": 2},
+    **{"KL": 0.002, "VGG": 2, "swap": 1},
     **{"structure GAN": 0.1, "lighting GAN": 0.9, "features GAN": 0.7, "color GAN": 0.01},
-    **{"frame shading": 4, "frame contrast": 0.5, "frame frizz": 2, "frame steadiness": 5},
+    **{"frame shading": 4, "frame contrast": 0.5, "frame frizz": 0.3, "frame steadiness": 5},
 }
 
 
@@ -93,7 +93,8 @@ class RendererRecipe(Recipe):
                 )
             fake = judging.Shown(*map(torch.cat, zip(*made, strict=True)))
             if frames:
-                losses |= _frame_losses(frames, drawn.on_frames, photos, real.contrasts() - fake.contrasts()[count:])
+                wanted, drawn_with = (textures.contrasts(shown.bands, shown.mask) for shown in (real, fake))
+                losses |= _frame_losses(frames, drawn.on_frames, photos, wanted - drawn_with[count:])
             edges = F.pixel_unshuffle(photos.edges, 2)
             strands = [torch.cat([x, edges], 1) for x in (photos.orientation, drawn.orientation)]
             hues = [filters.reduced(torch.cat([8 * x, whole.gray], 1), 16) for x in (whole.hues, drawn.hues)]
@@ -150,11 +151,11 @@ def _frame_losses(
     (detail, shifted), shift, margin = details, frames.shift, 12
     here, there = slice(margin + shift, -margin), slice(margin, -margin - shift)
     drift = (detail[..., here, here] - shifted[..., there, there]).abs()
-    sleekness = judging.coherence(frames.gray + frames.strength * detail, frames.solid)
+    sleekness = textures.sleekness(frames.gray + frames.strength * detail, frames.solid)
     errors = (
         sleekness
-        - judging.coherence(frames.strands, frames.solid)
-        - FRIZZ * judging.coherence(photos.gray, photos.mask)
+        - textures.sleekness(frames.strands, frames.solid)
+        - FRIZZ * textures.sleekness(photos.gray, photos.mask)
     )
     areas = frames.solid.mean((1, 2, 3))
     shares = areas / (areas.sum() + 1e-3)
