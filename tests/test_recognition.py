@@ -150,10 +150,11 @@ def test_training_takes_styles_from_the_generators_metadata(tmp_path):
     assert "2 of 4 photos" in said[0] and said[1].startswith("Using 2 ")
 
 
-def test_training_learns_new_names_and_repeats_itself(tmp_path):
+def test_training_learns_new_names_and_a_resumed_run_equals_an_unbroken_one(tmp_path):
     (data := tmp_path / "data").mkdir()
     for true, taught in (("curly", "short"), ("straight", "kinky")):
         (data / f"{taught}.jpg").write_bytes(STYLED[true].read_bytes())
+    train("recognizer", [data], tmp_path / "b", Plan(steps=1, batch=8, rate=5), device="cpu")
     runs = [
         train("recognizer", [data], tmp_path / run, Plan(steps=60, batch=8, rate=5), validation=[data], device="cpu")
         for run in "ab"
