@@ -12,6 +12,7 @@ from ..core import __version__
 from ..core.errors import HairlightError
 from . import classify, dataset, doctor, evaluate, frames, paint, pairing, recolor, segment, serve, train
 from .lifetime import run_as_program
+from .numbers import number
 from .style_options import add_style_options
 
 
@@ -28,12 +29,6 @@ def _frames(text: str) -> range:
     if not frames:
         raise argparse.ArgumentTypeError(f"{text!r} is not a range of frames such as 1-48, or 1-48:2 for every other")
     return frames
-
-
-def _count(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) <= 100_000):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of frames from 1 to 100000")
-    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -66,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     animation = render.add_argument_group("for animations, whose finished frames a rerun skips")
     run = animation.add_mutually_exclusive_group()
     run.add_argument("--frames", type=_frames, metavar="A-B[:STEP]", help="through the file's camera, if it has one")
-    run.add_argument("--turntable", type=_count, metavar="N", help="once around the groom in N frames")
+    run.add_argument("--turntable", type=number(int, 1, 100_000), metavar="N", help="once around the groom in N frames")
     animation.add_argument("--redo", action="store_true", help="render the finished frames again too")
     strands = render.add_argument_group("for all files but .blend")
     strands.add_argument("--head", type=Path, metavar="MESH", help="an .obj, .ply or .stl in the strands' coordinates")

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..core.photo_choices import PARTS
 from ..photo_files import is_video
 from .reporting import report
 
@@ -11,7 +12,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("photos", type=Path, nargs="+", metavar="PHOTO", help="photos, videos, or folders of them")
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="gets a gray NAME.png, or NAME.mp4, for each")
-    add("--part", choices=("hair", "beard", "both"), default="hair", help="scalp hair (the default), beard or both")
+    add("--part", choices=PARTS, default=PARTS[0], help="scalp hair (the default), beard or both")
     add("--fast", action="store_true", help="look at a photo once, as at a video's frames, and not four times")
 
 
