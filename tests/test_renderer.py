@@ -15,7 +15,7 @@ from hairlight.bench import psnr, wall_of_hair
 from hairlight.core.frame import STAGES
 from hairlight.core.look import built_in_looks, load_look
 from hairlight.device import pick_device
-from hairlight.renderer import filters
+from hairlight.renderer import filters, textures
 from hairlight.renderer.folding import Folder
 from hairlight.renderer.grading import color_table, tone_curve, tone_means
 from hairlight.renderer.pipeline import Renderer
@@ -151,3 +151,14 @@ def test_an_overflow_is_not_shown_as_a_picture():
     renderer.networks.g2.enc[0].a.bias.fill_(math.inf)
     with pytest.raises(FloatingPointError):
         renderer.render(wall_of_hair(64, 64), load_look("copper").codes)
+
+
+def test_the_structure_code_changes_the_strands(engine):
+    frame, codes = wall_of_hair(256, 256), load_look("golden").codes
+    pictures = [
+        engine.renderer.render(frame, replace(codes, structure=np.r_[traits, codes.structure[2:]].astype("f4")))
+        for traits in ([1.5, -0.5], [-1.5, 1.5])
+    ]
+    grays = torch.tensor(np.array(pictures)[:, None, ..., 1] / 255 + filters.BLACK).float().log()
+    sleek, frizzy = textures.measures(grays, torch.ones_like(grays))
+    assert frizzy[0] < sleek[0] and frizzy[1] > sleek[1] + 0.5

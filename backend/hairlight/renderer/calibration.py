@@ -13,7 +13,8 @@ from .guides import Cells, Extent, split_shading
 
 CRISP = 0.42  # the share of the shading finer than the relief that is added back: flyaways and the edges of locks
 FOLLOW = 0.5  # the share of the broad light that is the reference's; the rest is the groom's own
-MOST_RELIEF_GAIN = 1.7  # so that the noise in flat shading does not become relief, and flicker
+RELIEF = 1.35  # times the photo's; with no more than that, the tone curve leaves locks flat
+MOST_RELIEF_GAIN = 2.3  # so that the noise in flat shading does not become relief, and flicker
 MOST_LIGHT_GAIN = 4.0
 LEAST_LIGHT = 0.12  # broad contrast: even a flatly lit photo's lamp must show where it stands
 SMOOTH_SHARE = 0.95  # of a photo's contrast; strand detail makes up the rest
@@ -70,7 +71,7 @@ class Calibration:
         shade = overview.shade - self._mean_shade
         relief, light = split_shading(shade, coverage, extent)
         relief_contrast, light_contrast = lighting.contrast[..., None, None].split(1, 1)
-        own_relief = self._contrast(relief)
+        relief_contrast, own_relief = RELIEF * relief_contrast, self._contrast(relief)
         self._relief_gain = (relief_contrast / own_relief).clamp_(max=MOST_RELIEF_GAIN)
         # What contrast a smooth groom cannot give in clumps, it gives in broad light.
         missing = (relief_contrast.square() - own_relief.mul_(self._relief_gain).square_()).relu_()

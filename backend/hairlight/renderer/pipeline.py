@@ -24,8 +24,9 @@ from .networks import LATENT, LIGHT_CELLS, Networks
 from .settings import LATTICE, Settings, pack
 
 KEPT_LOOKS = 16
+STRANDS = 0.8  # of the lighting stage's detail; all of it looks scratched
 HUE_SHARE = 0.5  # of the photo's changes in hue from place to place: the rest came from its own shape and light
-SOFTNESS = 0.5  # pixels: no lens draws an outline as sharp as a box filter does, and what is sharper flickers
+SOFTNESS = 0.5  # pixels: no lens draws an edge as sharp as a box filter does, and what is sharper flickers
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +133,10 @@ class _Work:
 
         detail = stages.shade(self.folded.lighting, orientation, mask, guides.gray, guides.light)
         # The stage draws strands a pixel wide, which a photo of a small head would not resolve.
-        g = guides.gray.addcmul(detail, extent.scale.clamp_(max=1)).mul_(mask)
+        g = (
+            filters.blur(guides.gray.addcmul(detail, extent.scale.clamp_(max=1), value=STRANDS), SOFTNESS, "replicate")
+            * mask
+        )
         curve = tone_curve(*_whole_gray(settings, calibration, g, drawing.coverage), settings.lighting.grays)
         if self.stage == "gray":
             return showing.show_gray(curve(g)), g
