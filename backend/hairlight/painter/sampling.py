@@ -88,7 +88,7 @@ def stroked_crop(subject: Subject, random: np.random.Generator, side: int) -> Pi
 
 def stroke_planes(strokes: Strokes, size: tuple[int, int], random: np.random.Generator) -> Pixels:
     """(H, W, 5): the strokes in RGBA, and a random number for each."""
-    lucky = replace(strokes, colors=random.random(strokes.colors.shape))
+    lucky = replace(strokes, colors=random.random(strokes.colors.shape, np.float32))
     return np.dstack([draw_strokes(strokes, size), draw_strokes(lucky, size)[..., 0]])
 
 
