@@ -30,6 +30,7 @@ from hairlight.cli import main
 from hairlight.core.errors import HairlightError
 from hairlight_dataset import Plan, estimate, generate, read_plan
 from hairlight_dataset.job.catalog import Catalog
+from hairlight_dataset.job.rendering import render_here
 from hairlight_dataset.job.worker_process import Worker
 
 PLAN = Plan(**SMALL)  # the full beard is samples 0 to 3, and stubble 4 to 7
@@ -104,6 +105,32 @@ def test_another_plan_and_a_foreign_folder_are_refused(whole, tmp_path):
     assert os.listdir(tmp_path) == ["plan.toml"]  # noqa: PTH208
     with pytest.raises(HairlightError, match="not a directory"):
         generate(PLAN, tmp_path / "plan.toml")
+
+
+def test_a_neural_dataset_goes_on_only_with_the_weights_that_began_it(whole, tmp_path, monkeypatch):
+    plan, folder, weights = Plan(**SMALL, engine="neural"), tmp_path / "set", tmp_path / "renderer.safetensors"
+    monkeypatch.setenv("HAIRLIGHT_WEIGHTS", str(tmp_path))
+    weights.write_bytes(b"first")
+    generate(plan, folder, shard=(1, 2))
+    weights.write_bytes(b"second")
+    before = contents(folder)
+    for attempt in (generate, estimate):
+        with pytest.raises(HairlightError, match=r"begun with other weights .* or choose an empty folder"):
+            attempt(plan, folder)
+    assert contents(folder) == before
+    with pytest.raises(HairlightError, match="job's renderer is another, and a worker found"):
+        next(render_here(Catalog(plan, ()), [[0]], "cpu", "another"))
+    weights.write_bytes(b"first")
+    assert generate(read_plan(folder / "plan.toml"), folder).rendered == 4
+
+    # As the first release wrote it.
+    (folder / "plan.toml").write_bytes(before["plan.toml"].partition(b'"renderer"')[0])
+    before = contents(folder)
+    assert generate(read_plan(folder / "plan.toml"), folder).rendered == 0 and contents(folder) == before
+    (folder / "masks/000001.png").unlink()
+    with pytest.raises(HairlightError, match="renderer a9c4b853552f there"):
+        generate(plan, folder)
+    assert "renderer" not in (whole / "plan.toml").read_text() and estimate(PLAN, whole).done == 8
 
 
 def test_the_users_files_count_by_content_and_leave_no_path(tmp_path):

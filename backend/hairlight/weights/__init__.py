@@ -6,12 +6,14 @@ import os
 from base64 import urlsafe_b64encode
 from importlib import metadata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from safetensors import SafetensorError
-from safetensors.torch import load
-from torch import nn
 
 from ..core.errors import HairlightError
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
 
 SHIPPED = Path(__file__).parent
 FORMATS = (".safetensors", ".tflite")
@@ -27,18 +29,27 @@ def weights_path(name: str) -> Path:
     return own if (own := Path(folder) / file).exists() else SHIPPED / file
 
 
-def load_weights(network: nn.Module, name: str) -> str:
+def weights_id(name: str) -> str:
+    """What `load_weights` would return, without loading PyTorch."""
+    path = weights_path(name)
+    try:
+        return _id(path.read_bytes())
+    except OSError as error:
+        raise _refusal(path) from error
+
+
+def load_weights(network: "nn.Module", name: str) -> str:
     """Fills a network, which may have been built on the meta device, for inference. Returns the weights' id."""
     path = weights_path(name)
     try:
         data = path.read_bytes()
-        network.load_state_dict(load(data), assign=True)
+        network.load_state_dict(_tensors(data), assign=True)
     except (OSError, SafetensorError) as error:
         raise _refusal(path) from error
     except RuntimeError as error:
         raise _refusal(path, f"not those of this version's {name}") from error
     network.float().eval().requires_grad_(False)
-    return hashlib.sha256(data).hexdigest()[:12]
+    return _id(data)
 
 
 def verify() -> list[Path]:
@@ -50,7 +61,7 @@ def verify() -> list[Path]:
     for path in in_use:
         try:
             data = path.read_bytes()
-            tensors = load(data).values() if path.suffix == ".safetensors" else ()
+            tensors = _tensors(data).values() if path.suffix == ".safetensors" else ()
         except (OSError, SafetensorError) as error:
             raise _refusal(path) from error
         if not all(tensor.isfinite().all() for tensor in tensors):
@@ -59,6 +70,16 @@ def verify() -> list[Path]:
         if recorded.get(path, digest) != digest:
             raise _refusal(path, "damaged: they have changed since they were installed")
     return in_use
+
+
+def _id(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+def _tensors(data: bytes) -> "dict[str, Tensor]":
+    from safetensors.torch import load
+
+    return load(data)
 
 
 def _refusal(path: Path, fault: str = "missing or damaged") -> HairlightError:

@@ -33,7 +33,7 @@ File = tuple[str, bytes]
 
 
 def render_on_cluster(
-    catalog: Catalog, sittings: Sittings, device: str, address: str, on_wait: Callable[[str], None]
+    catalog: Catalog, sittings: Sittings, device: str, weights: str | None, address: str, on_wait: Callable[[str], None]
 ) -> Results:
     if (head := catalog.plan.head) and (head.suffix.lower() == ".gltf" or head.with_suffix(".mtl").exists()):
         raise HairlightError(f"Workers get {head.name} without the files beside it: export the head as one .glb.")
@@ -49,7 +49,7 @@ def render_on_cluster(
                 # Few at a time, or results would pile up in the workers' memory.
                 threads = sum(client.nthreads().values())
                 while len(running) <= 2 * threads and (indices := next(tasks, None)):
-                    order = _order(catalog, indices, device)
+                    order = _order(catalog, indices, device) | {"weights": weights}
                     running[client.submit(_work, order, key=f"hairlight-{uuid4().hex}")] = indices
                 if not running:
                     return
@@ -117,7 +117,8 @@ def _work(order: dict[str, Any]) -> list[Any]:
         plan = Plan(**order["plan"] | {"head": order["head"] and _unpack(order["head"], Path(scratch))})
         # Whichever place of the list the sitting draws, it finds its own HDRI there.
         hdris = (_unpack(order["hdri"], Path(scratch)),) * order["hdri_count"] if order["hdri"] else ()
-        with closing(render_here(Catalog(plan, hdris), [order["indices"]], order["device"])) as rendering:
+        rendering = render_here(Catalog(plan, hdris), [order["indices"]], order["device"], order["weights"])
+        with closing(rendering):
             for result in rendering:
                 if task.state == "cancelled":  # Dask does not stop a task that has begun
                     raise distributed.Reschedule

@@ -15,8 +15,8 @@ from hairlight.core.files import explained, write_file
 from ..samples import FOLDERS
 from .card import card_text
 from .catalog import SPLITS, Catalog, Shard, Sittings, sample_name
-from .plan_files import SOURCES, differences, plan_text, read_table
-from .sources import fingerprints
+from .plan_files import FIRST_RENDERER, RENDERER, SOURCES, differences, plan_text, read_table
+from .sources import fingerprints, renderer_id
 
 PLAN, CARD, RECORDS, WORK = "plan.toml", "README.md", "records", ".hairlight"
 LITTER = (WORK, ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")  # a folder with only these is empty
@@ -26,7 +26,9 @@ class Folder:
     def __init__(self, path: Path, catalog: Catalog) -> None:
         self.path, self.catalog = path, catalog
         self.finished: set[int] = set()
-        self._plan_text = plan_text(catalog.plan, fingerprints(catalog.hdris, catalog.plan.head))
+        self.renderer = renderer_id(catalog.plan)
+        weights = {RENDERER: self.renderer} if self.renderer else {}
+        self._plan_text = plan_text(catalog.plan, fingerprints(catalog.hdris, catalog.plan.head) | weights)
         self._runs = self._scratch = path / WORK / "runs"
 
     def root(self, split: str) -> Path:
@@ -47,7 +49,18 @@ class Folder:
         if found and not is_unused:
             listed = "; ".join(found[:6]) + (f"; and {len(found) - 6} more" if len(found) > 6 else "")
             raise HairlightError(f"{self.path} holds a dataset of another plan ({listed}): choose another folder.")
-        return not found
+        began_with = stored[SOURCES].get(RENDERER, FIRST_RENDERER)
+        if found or self.renderer in (None, began_with):
+            return not found
+        if is_unused:
+            return False
+        self.scan()
+        if len(self.finished) < len(self.catalog.plan):
+            raise HairlightError(
+                f"{self.path} was begun with other weights (renderer {began_with} there, {self.renderer} here): "
+                "finish it with the release and the weights that began it, or choose an empty folder."
+            )
+        return True
 
     @contextmanager
     def claimed(self, shard: Shard | None) -> Iterator[None]:

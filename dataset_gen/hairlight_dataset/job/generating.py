@@ -97,11 +97,12 @@ class _Run:
 
     def start(self, scheduler: str | None, device: str) -> Results:
         self._tell("Starting")
+        catalog, renderer = self._folder.catalog, self._folder.renderer
         if scheduler is None:
-            return render_here(self._folder.catalog, self._left, device)
+            return render_here(catalog, self._left, device, renderer)
         from .cluster import render_on_cluster
 
-        return render_on_cluster(self._folder.catalog, self._left, device, scheduler, self._tell)
+        return render_on_cluster(catalog, self._left, device, renderer, scheduler, self._tell)
 
     def collect(self, results: Results, exports_meanwhile: bool) -> None:
         next_export: float = FIRST_EXPORT

@@ -16,6 +16,8 @@ FORMAT = 1
 KEYS = tuple(field.name for field in fields(Plan))
 PATH_KEYS = ("hdris", "head")
 SOURCES = "made_with"  # the stored copy's table of what else decides the pictures
+RENDERER = "renderer"  # that table's key for the weights of a neural dataset
+FIRST_RENDERER = "a9c4b853552f"  # of the first release, which recorded none
 
 
 def read_plan(path: str | Path, **overrides: Any) -> Plan:
@@ -46,7 +48,7 @@ def plan_text(plan: Plan, sources: dict[str, str]) -> str:
 
 
 def differences(stored: dict[str, Any], text: str) -> list[str]:
-    """How the plan in `text` differs from a stored one. Files count by their content, wherever they lie."""
+    """How the plan in `text` differs from a stored one. Files count by their content, and weights not at all."""
     wanted = tomllib.loads(text)
     found = [
         f"{key} {_brief(stored.get(key), wanted[key])} there, {_brief(wanted[key], stored.get(key))} here"
@@ -54,7 +56,7 @@ def differences(stored: dict[str, Any], text: str) -> list[str]:
         if key not in PATH_KEYS and stored.get(key) != wanted[key]
     ]
     before, now = stored[SOURCES], wanted[SOURCES]
-    for name in sorted({*before, *now}):
+    for name in sorted({*before, *now} - {RENDERER}):
         if name not in before or name not in now:
             found.append(f"{name} only {'here' if name in now else 'there'}")
         elif before[name] != now[name]:

@@ -14,15 +14,15 @@ Results = Generator[tuple[int, Rendered | Failure], None, None]
 
 
 class _Renderer:
-    def __init__(self, catalog: Catalog, device: str) -> None:
-        self._catalog, self._device = catalog, device
+    def __init__(self, catalog: Catalog, device: str, weights: str | None) -> None:
+        self._catalog, self._device, self._weights = catalog, device, weights
         self._worker: Worker | None = None
         self._begun: int | None = None
 
     def attempt(self, index: int, following: int | None = None) -> Rendered | Failure:
         """The worker goes on with `following`, which must be attempted next, while the caller stores this one."""
         if not self._worker:
-            self._worker = Worker(self._catalog, device=self._device)
+            self._worker = Worker(self._catalog, device=self._device, weights=self._weights)
             self._worker.set_up()
         if self._begun != index:
             self._worker.send(index)
@@ -45,10 +45,13 @@ class _Renderer:
         self._worker = self._begun = None
 
 
-def render_here(catalog: Catalog, sittings: Iterable[list[int]], device: str) -> Results:
-    """Each sample, or why it failed twice. Raises if no sample of the plan can be rendered."""
+def render_here(catalog: Catalog, sittings: Iterable[list[int]], device: str, weights: str | None) -> Results:
+    """Each sample, or why it failed twice. Raises if no sample of the plan can be rendered.
+
+    `weights` is the id that the renderer must have, if the plan uses it.
+    """
     failures_in_a_row = 0
-    with closing(_Renderer(catalog, device)) as renderer:
+    with closing(_Renderer(catalog, device, weights)) as renderer:
         for number, sitting in enumerate(sittings):
             if number % RENEWAL == 0:
                 renderer.close()

@@ -1,4 +1,4 @@
-"""The user's files that a plan draws on."""
+"""The user's files and the weights that a plan draws on."""
 
 import hashlib
 from pathlib import Path
@@ -6,6 +6,9 @@ from pathlib import Path
 from hairlight.core import __version__
 from hairlight.core.errors import HairlightError
 from hairlight.core.files import explained
+from hairlight.weights import weights_id
+
+from .plan import Plan
 
 SIGNATURES = {".exr": b"v/1\x01", ".hdr": b"#?"}
 
@@ -29,6 +32,11 @@ def fingerprints(hdris: tuple[Path, ...], head: Path | None) -> dict[str, str]:
     """What decides the pictures besides the plan's numbers."""
     files = {f"HDRI {path.name}": path for path in hdris} | ({f"head {head.name}": head} if head else {})
     return {"Hairlight": __version__} | {name: _digest(path) for name, path in files.items()}
+
+
+def renderer_id(plan: Plan) -> str | None:
+    """Of the only weights that shape a plan's pictures, if any do."""
+    return weights_id("renderer") if plan.engine == "neural" else None
 
 
 def _digest(path: Path) -> str:

@@ -37,12 +37,17 @@ def _serve(requests: SimpleQueue, replies: BinaryIO) -> None:
     from .. import engines
     from .catalog import Catalog
     from .plan import Plan
+    from .sources import renderer_id
 
     catalog = Catalog(Plan(**setup["plan"]), tuple(map(Path, setup["hdris"])))
     if "preview" in setup:
         engines.save_preview(catalog.sample(setup["index"]), Path(setup["preview"]))
         return _send(replies, {})
     engine = engines.open_engine(catalog.plan.engine, setup["device"])
+    if (wanted := setup.get("weights")) and wanted != (found := renderer_id(catalog.plan)):
+        raise HairlightError(
+            f"The job's renderer is {wanted}, and a worker found {found}: give every machine the weights that began it."
+        )
     if catalog.plan.head:  # a bad one is no single sample's fault, and the fit is kept for them all
         from ..scene.own_head import add_own_head
 
