@@ -9,13 +9,16 @@ from enum import Enum
 from subprocess import Popen
 from typing import Any
 
+import bpy
+
 from . import preferences, remote
 from .backend_process import BackendProcess, reap
 from .core.client import LOST, Client, Line
 from .core.errors import HairlightError
 from .core.protocol import Failure, Hello, Request, Welcome
 
-PATIENCE = 120  # seconds to start, or to answer, before the backend counts as stuck
+PATIENCE = 120  # seconds to answer, before the backend counts as stuck
+STARTING_PATIENCE = 300  # as the doctor's: a virus scanner reads all of PyTorch when it first loads
 SLOW = 5  # seconds without an answer before the panel says so
 REACH = 10  # seconds to connect to another machine
 DYING = 3  # seconds between a process hanging up and its end
@@ -151,6 +154,7 @@ class Backend:
 
     def _watch(self) -> None:
         client, line = self._client, self._client.line if self._client else None
+        patience = STARTING_PATIENCE if self._own and self.state is State.STARTING else PATIENCE
         if self._own and (last_words := self._own.last_words()):
             self._recover(last_words)
         elif client and line is Line.REFUSED:
@@ -162,8 +166,8 @@ class Backend:
                 self._recover("The backend froze." if self._own else LOST.format(client.address))
         elif client and line and not self._own and line is not Line.OPEN and self._silence > REACH:
             self._fail(line.value.format(client.address))
-        elif (self._sent or self.state is State.STARTING) and self._silence > PATIENCE:
-            self._recover(f"The backend did not answer within {PATIENCE} seconds.")
+        elif (self._sent or self.state is State.STARTING) and self._silence > patience:
+            self._recover(f"The backend did not answer within {patience} seconds.")
 
     def _recover(self, sentence: str) -> None:
         """A backend that never got going would only fail the same way again."""
@@ -184,8 +188,9 @@ class Backend:
         self.state, self.failure, self._last_heard = State.FAILED, sentence, -math.inf
 
     def _probe(self) -> None:
-        """Once a machine that could not be reached is back, the session starts afresh."""
-        if self._client and self._client.line is Line.OPEN:
+        """Once a machine that could not be reached is back, or may be dialed, the session starts afresh."""
+        is_allowed_now = self.failure == remote.OFFLINE and bpy.app.online_access
+        if is_allowed_now or (self._client and self._client.line is Line.OPEN):
             self.stop()
         elif self._may_return and self._silence > REACH:
             self._close()

@@ -13,6 +13,7 @@ from .core.protocol import Failure, Request
 class _Errand:
     request: Request
     on_reply: Callable[[Any], None]
+    is_lasting: bool
     sent_at: int = 0  # which of the backend's starts
 
 
@@ -23,8 +24,13 @@ class Errands:
     def __len__(self) -> int:
         return len(self._open)
 
-    def add(self, request: Request, on_reply: Callable[[Any], None]) -> None:
-        self._open.append(_Errand(request, on_reply))
+    @property
+    def has_lasting(self) -> bool:
+        return any(errand.is_lasting for errand in self._open)
+
+    def add(self, request: Request, on_reply: Callable[[Any], None], is_lasting: bool = False) -> None:
+        """A lasting one, such as an export, is still wanted after the file that asked is closed."""
+        self._open.append(_Errand(request, on_reply, is_lasting))
 
     def advance(self, backend: Backend) -> None:
         for errand in list(self._open):
@@ -36,7 +42,12 @@ class Errands:
 
     def abandon(self) -> None:
         """For when the file that asked is closed."""
-        self._open.clear()
+        self._open = [errand for errand in self._open if errand.is_lasting]
+
+    def give_up(self, cause: str) -> None:
+        self.abandon()
+        for errand in list(self._open):
+            self._finish(errand, Failure(cause))
 
     def _finish(self, errand: _Errand, reply: Any) -> None:
         if errand in self._open:

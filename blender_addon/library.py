@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .core.errors import HairlightError
 from .core.look import BUILT_IN, Look, load_look
-from .preferences import library_folder
+from .preferences import library_folders
 
 RESCAN = 2.0  # seconds; panels are drawn far more often than a folder changes
 
@@ -26,7 +26,7 @@ class Entry:
 class Library:
     def __init__(self) -> None:
         self._files: dict[tuple[Path, int, int], Entry | str] = {}  # a string says why a file is no look
-        self._scanned: tuple[Path | None, float] = None, 0.0
+        self._scanned: tuple[tuple[Path, ...], float] = (), 0.0
 
     def entries(self) -> list[Entry]:
         return [entry for entry in self._current() if isinstance(entry, Entry)]
@@ -35,14 +35,14 @@ class Library:
         return [entry for entry in self._current() if isinstance(entry, str)]
 
     def note_change(self) -> None:
-        self._scanned = None, 0.0
+        self._scanned = (), 0.0
 
     def _current(self) -> list[Entry | str]:
-        folder = library_folder()
-        if folder != self._scanned[0] or time.monotonic() - self._scanned[1] > RESCAN:
-            stamps = [*_stamps(BUILT_IN), *_stamps(folder)]
+        folders = library_folders()
+        if folders != self._scanned[0] or time.monotonic() - self._scanned[1] > RESCAN:
+            stamps = [stamp for folder in (BUILT_IN, *folders) for stamp in _stamps(folder)]
             self._files = {stamp: self._files.get(stamp) or _read(stamp[0]) for stamp in stamps}
-            self._scanned = folder, time.monotonic()
+            self._scanned = folders, time.monotonic()
         return list(self._files.values())
 
 

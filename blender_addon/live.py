@@ -1,8 +1,9 @@
 """Ties the session to Blender: its handlers, its timer and the viewport's draw callback."""
 
 import threading
+import traceback
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from subprocess import TimeoutExpired
 from typing import Any
 
@@ -13,7 +14,7 @@ from bpy.app.handlers import persistent
 from . import overlay
 from .capture import settings, shaders
 from .core.view import View
-from .session import Session
+from .session import IDLE_INTERVAL, Session
 
 # In these modes the artist must see the points under the picture.
 EDITING = {"EDIT_CURVES", "EDIT_CURVE", "PARTICLE"}
@@ -47,11 +48,33 @@ def tick() -> float:
     return session.interval
 
 
+@contextmanager
+def _reported() -> Iterator[None]:
+    """Shows a bug in the panel and on the console, once however often it repeats."""
+    try:
+        yield
+    except Exception as error:
+        notice = f"Hairlight met an unexpected {type(error).__name__}; the system console has the details."
+        details = traceback.format_exc()
+        if (notice, details) != (session.notice, session.last_traceback):
+            session.notice, session.last_traceback = notice, details
+            traceback.print_exc()
+            for *_, region in _regions():
+                region.tag_redraw()
+
+
+def _timer() -> float:
+    """Blender would drop a timer that raises."""
+    with _reported():
+        return tick()
+    return IDLE_INTERVAL
+
+
 def wake() -> None:
     """Runs the timer now, instead of at the end of its idle interval."""
-    if bpy.app.timers.is_registered(tick):
-        bpy.app.timers.unregister(tick)
-    bpy.app.timers.register(tick, persistent=True)
+    if bpy.app.timers.is_registered(_timer):
+        bpy.app.timers.unregister(_timer)
+    bpy.app.timers.register(_timer, persistent=True)
 
 
 def _draw() -> None:
@@ -102,7 +125,7 @@ def _after_load(*_: Any) -> None:
     session.layers.clear()
     session.viewports.clear()
     session.forget_file()
-    session.references.error = session.scene_error = ""
+    session.references.error = session.scene_error = session.notice = ""
     session.note_change()
 
 
@@ -126,8 +149,10 @@ def register() -> None:
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(tick):
-        bpy.app.timers.unregister(tick)
+    with _reported():
+        session.finish_exports()
+    if bpy.app.timers.is_registered(_timer):
+        bpy.app.timers.unregister(_timer)
     bpy.types.SpaceView3D.draw_handler_remove(_draw_handlers.pop(), "WINDOW")
     settings.listeners.remove(session.note_change)
     for name, handler in HANDLERS:

@@ -50,7 +50,8 @@ class HairlightPreferences(bpy.types.AddonPreferences):
     )
     library: StringProperty(
         name="Looks",
-        description="The folder of saved looks that the gallery shows. If this is empty, the extension's own",
+        description="The folder of saved looks that the gallery shows. If this is empty, one among Blender's "
+        "settings, which stays if you uninstall Hairlight",
         subtype="DIR_PATH",
     )
     remote: PointerProperty(type=remote.Remote)
@@ -94,16 +95,31 @@ def backend_command() -> list[str]:
     return [backend_program(), "serve", "--device", current().device]
 
 
+def is_remote_only() -> bool:
+    return remote.is_used() and not current().executable and not own_environment().folder.exists()
+
+
+def weights_folder() -> Path | None:
+    return _located(named) if (named := current().weights) else None
+
+
 def backend_environment() -> dict[str, str]:
     """The variables of every process that the add-on starts."""
     variables = {name: value for name, value in os.environ.items() if name not in FOREIGN_VARIABLES}
-    weights = {"HAIRLIGHT_WEIGHTS": str(_located(named))} if (named := current().weights) else {}
+    weights = {"HAIRLIGHT_WEIGHTS": str(folder)} if (folder := weights_folder()) else {}
     return variables | weights | {"PYTHONIOENCODING": "utf-8"}
 
 
 def library_folder() -> Path:
+    """Where looks are saved. Blender deletes the extension's own folder along with the extension."""
     named = current().library
-    return _located(named) if named else user_folder("looks")
+    return _located(named) if named else Path(bpy.utils.user_resource("CONFIG", path="hairlight-looks", create=True))
+
+
+def library_folders() -> tuple[Path, ...]:
+    """Where looks are found. The first release saved them in the extension's own folder."""
+    former = Path(bpy.utils.extension_path_user(__package__)) / "looks"
+    return (library_folder(),) if current().library else (former, library_folder())
 
 
 def _located(named: str) -> Path:

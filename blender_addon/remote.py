@@ -14,6 +14,7 @@ from .core.keys import keys_folder, load_keys, private_folder
 
 FOLDER, FILE = "remote", "key.json"
 THIS_MACHINE = ("tcp://127.", "tcp://localhost:", "tcp://[::1]:")
+OFFLINE = "To use a backend on another machine, turn on Allow Online Access in Preferences > System."
 
 
 def _changed(_owner: Any, context: bpy.types.Context) -> None:
@@ -53,9 +54,7 @@ def connect() -> Client:
     keys = load_keys(_key_file())
     address = full_address(_settings().address or keys.address)
     if not (bpy.app.online_access or address.startswith(THIS_MACHINE)):
-        raise HairlightError(
-            "To use a backend on another machine, turn on Allow Online Access in Preferences > System."
-        )
+        raise HairlightError(OFFLINE)
     return Client(address, keys)
 
 

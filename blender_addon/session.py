@@ -1,5 +1,7 @@
 """The running preview: the backend, what was read of each scene, and each viewport's picture."""
 
+import time
+
 import bpy
 
 from . import hiding, preferences
@@ -17,6 +19,7 @@ from .viewport import Card, Viewport
 from .wipe import Span, Wipe
 
 BUSY_INTERVAL, IDLE_INTERVAL = 0.004, 0.1
+EXPORT_SECONDS = 60  # that quitting waits for an export
 
 
 class Layer:
@@ -73,11 +76,14 @@ class Session:
         self.wipes: dict[int, Wipe] = {}
         self.errands, self.holdings = Errands(), Holdings()
         self.scene_error = ""
+        self.notice = ""  # of a failure that has no other place, until a restart or another file
+        self.last_traceback = ""
         self._shown: object = None
 
     def problem(self, viewport: Viewport | None) -> str:
         """Why there is no picture, or not the one asked for."""
-        return " ".join(filter(None, (self.references.error, self.scene_error, viewport.error if viewport else "")))
+        sentences = self.notice, self.references.error, self.scene_error, viewport.error if viewport else ""
+        return " ".join(filter(None, sentences))
 
     def tick(self) -> bool:
         """Moves the backend's work along; says whether anything that is on screen has changed."""
@@ -99,7 +105,7 @@ class Session:
             self.viewports.clear()
         self.wipes = {key: wipe for key, wipe in self.wipes.items() if key in self.viewports}
         progress = self.references.may_be_pending, len(self.errands)
-        shown = self.backend.status, self.references.error, progress, self.scene_error, is_on
+        shown = self.backend.status, self.references.error, progress, self.scene_error, self.notice, is_on
         has_changed, self._shown = shown != self._shown, shown
         return has_changed or has_switched
 
@@ -135,6 +141,17 @@ class Session:
             self.leave(scene)
         self.viewports.clear()
         self.backend.stop()
+        self.notice = ""
+
+    def finish_exports(self) -> None:
+        """The only wait for the backend: after quitting, nothing would write their files."""
+        self.errands.abandon()
+        deadline = time.monotonic() + EXPORT_SECONDS
+        while self.errands.has_lasting and self.backend.state is not State.STOPPED and time.monotonic() < deadline:
+            self.errands.advance(self.backend)
+            self.backend.poll()
+            time.sleep(BUSY_INTERVAL)
+        self.errands.give_up("Hairlight was closed before the backend answered.")
 
     def forget_file(self) -> None:
         self.wipes.clear()

@@ -172,6 +172,19 @@ def test_another_machine_is_not_dialed_without_online_access(artist, addon, tmp_
     bpy.context.preferences.addons[ADDON].preferences.remote.address = "127.0.0.2"
     artist.step()
     assert not bpy.app.online_access and "Allow Online Access" in artist.backend.failure
+    with monkeypatch.context() as patch:
+        patch.setattr(addon.backend, "bpy", SimpleNamespace(app=SimpleNamespace(online_access=True)))
+        artist.backend.poll()
+    assert artist.backend.state is addon.backend.State.STOPPED, "so the next tick starts it"
+
+
+def test_starting_may_take_longer_than_answering(artist, addon, monkeypatch):
+    monkeypatch.setattr(addon.backend, "PATIENCE", 0)
+    artist.step()
+    assert artist.backend.state is addon.backend.State.STARTING and not artist.backend.trouble
+    monkeypatch.setattr(addon.backend, "STARTING_PATIENCE", 0)
+    artist.step()
+    assert artist.backend.failure == "The backend did not answer within 0 seconds."
 
 
 def test_a_frozen_peer_is_noticed_and_quitting_with_unsent_messages_is_prompt(server):

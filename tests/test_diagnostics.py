@@ -2,6 +2,7 @@
 
 import json
 import os
+from importlib import import_module
 from pathlib import Path
 
 import bpy
@@ -76,6 +77,17 @@ def test_the_doctors_findings_and_another_version_show_in_the_panel(addon, copy_
     assert "missing is not a program" in copy_diagnostics()
 
 
+def test_a_remote_user_is_not_told_to_install_and_the_host_stays_out(addon, copy_diagnostics, monkeypatch, tmp_path):
+    addon.preferences.current().executable = ""
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(addon.remote, "is_used", lambda: True)
+    monkeypatch.setattr(addon.preferences, "own_environment", lambda: addon.preferences.Environment(tmp_path / "no"))
+    for host in ("gpu-7.studio.invalid", "[2001:db8::7]"):
+        monkeypatch.setattr(addon.live.session.backend, "failure", f"Cannot reach the backend at tcp://{host}:7419.")
+        text = copy_diagnostics()
+        assert "tcp://***:7419" in text and "not installed" not in text and "[problem]" not in text
+
+
 def test_the_weights_preference_reaches_all_that_the_add_on_starts(addon, scene, tmp_path):
     shipped = started(addon).welcome.weights
     data = bytearray((WEIGHTS / "renderer.safetensors").read_bytes())
@@ -86,6 +98,7 @@ def test_the_weights_preference_reaches_all_that_the_add_on_starts(addon, scene,
     addon.preferences.current().weights = str(folder)
     assert started(addon).welcome.weights != shipped
 
+    assert f"--weights={folder}" in import_module(f"{addon.__name__}.datasets.work").command_line([])
     use_script(addon, tmp_path, """echo "$1 has $HAIRLIGHT_WEIGHTS" >&2; exit 1""")
     work = addon.datasets.work
     work.want_estimate(scene.hairlight_dataset)

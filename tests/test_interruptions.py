@@ -34,6 +34,16 @@ def unanswered(artist):
         os.kill(backend, signal.SIGCONT)
 
 
+def test_a_bug_in_the_timer_is_reported_once_and_the_timer_goes_on(addon, monkeypatch, capsys):
+    live = addon.live
+    assert bpy.app.timers.is_registered(live._timer)
+    with monkeypatch.context() as patch:
+        patch.setattr(live.session, "tick", lambda: 1 / 0)
+        assert all(live._timer() > 0 for _ in range(3))
+    assert capsys.readouterr().err.count("Traceback") == 1
+    assert live._timer() > 0 and "ZeroDivisionError" in live.session.problem(None)
+
+
 def look():
     return bpy.context.scene.hairlight.look
 
@@ -145,7 +155,8 @@ def leftovers(monkeypatch, tmp_path):
     return listed
 
 
-def test_enabling_and_disabling_fifty_times_leaks_nothing(addon, program, leftovers):
+def test_enabling_and_disabling_fifty_times_leaks_nothing(addon, program, leftovers, monkeypatch):
+    monkeypatch.setattr(addon.live, "DYING_SECONDS", 120)
     scenes.add_hair()
     bpy.ops.preferences.addon_disable(module=ADDON)
     before = leftovers()

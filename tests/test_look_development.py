@@ -180,3 +180,17 @@ def test_every_control_follows_its_keyframes_and_undo(artist):
         bpy.ops.ed.undo()
         assert np.array_equal(artist.picture(), first)
     bpy.ops.wm.read_homefile(use_empty=True)  # bpy does not free its undo steps at exit
+
+
+def test_looks_are_saved_outside_the_extensions_folder_and_still_found_in_it(addon):
+    folders = addon.preferences.user_folder("looks"), addon.preferences.library_folder()
+    assert not folders[1].is_relative_to(folders[0].parent)
+    paths = [folder / "mine.json" for folder in folders]
+    try:
+        for path in paths:
+            bpy.ops.hairlight.save_look(filepath=str(path))
+        assert [entry.path for entry in addon.library.library.entries()[-2:]] == paths
+    finally:
+        for path in paths:
+            path.unlink(missing_ok=True)
+        addon.library.library.note_change()

@@ -240,3 +240,24 @@ def test_tiles_cover_what_is_seen_and_follow_a_patch(addon, zoom):
     assert after[0].pixels[0, 0, 0] == 200 and after[-1].pixels[-1, -1, 0] == 90
     assert after[1:] == before[1:]
     assert len(tiles.cards(np.array([(10, 10), (20, 20)]), zoom)) == 1
+
+
+def test_an_export_outlasts_its_file_and_the_add_on(artist, addon, plain, tmp_path, monkeypatch, capsys):
+    session = addon.live.session
+    artist.open(plain)
+    painted = artist.mask()
+    with monkeypatch.context() as patch:
+        patch.setattr(addon.session, "EXPORT_SECONDS", 0)
+        bpy.ops.hairlight.export_painting(filepath=str(tmp_path / "late.png"))
+        session.finish_exports()
+    assert "Saving late.png failed: Hairlight was closed" in capsys.readouterr().err
+
+    (tmp_path / "folder.png").mkdir()
+    for name in ("folder", "kept"):
+        bpy.ops.hairlight.export_painting(filepath=str(tmp_path / f"{name}.png"))
+    bpy.data.images.remove(artist.space.image)
+    addon.live._after_load()
+    monkeypatch.setattr(addon.session, "EXPORT_SECONDS", 300)
+    bpy.ops.preferences.addon_disable(module=addon.__name__)
+    assert np.array_equal(Image.open(tmp_path / "kept.png"), painted[..., :3])
+    assert "Saving folder.png failed: Cannot write" in capsys.readouterr().err

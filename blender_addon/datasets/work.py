@@ -25,7 +25,8 @@ class News:
 
 
 def command_line(flags: list[str]) -> list[str]:
-    return [preferences.backend_program(), "dataset", f"--device={preferences.current().device}", *flags]
+    weights = [f"--weights={folder}"] if (folder := preferences.weights_folder()) else []
+    return [preferences.backend_program(), "dataset", f"--device={preferences.current().device}", *weights, *flags]
 
 
 def _start(flags: list[str], output: str = "") -> Command:

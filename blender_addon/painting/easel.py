@@ -1,6 +1,7 @@
 """A photo that is being painted. It has one picture in flight, and the newest sketch wins."""
 
 import math
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +12,16 @@ import bpy
 
 from .. import live
 from ..core.errors import HairlightError
-from ..core.painting_messages import OpenPhoto, Paint, Painted, PaintingRequest, PhotoForgotten, PhotoKey, PhotoOpened
+from ..core.painting_messages import (
+    ExportPainting,
+    OpenPhoto,
+    Paint,
+    Painted,
+    PaintingRequest,
+    PhotoForgotten,
+    PhotoKey,
+    PhotoOpened,
+)
 from ..core.protocol import Failure
 from ..core.sketch import Sketch
 from ..images import find_image, photo_bytes
@@ -107,6 +117,7 @@ class Easel:
 
     def run(self, task: str, make_request: Callable[[PhotoKey], PaintingRequest], use: Callable[[Any], None]) -> None:
         """`task` names it in the panel. If it fails, or `use` does, the panel gives the cause."""
+        request = make_request(self._key)
 
         def finish(reply: Any) -> None:
             self.tasks.remove(task)
@@ -116,8 +127,12 @@ class Easel:
                 use(reply)
             except HairlightError as error:
                 self.task_error = str(error)
+                if isinstance(request, ExportPainting):  # which outlasts the file, and so this easel's panel
+                    print(sentence := f"{task} failed: {error}", file=sys.stderr)
+                    if not find_image(self.uid):
+                        session.notice = sentence
 
-        self._send(make_request(self._key), finish)
+        self._send(request, finish)
         self.tasks.append(task)
         self.task_error = ""
 
@@ -130,7 +145,7 @@ class Easel:
             self.advance()
             self._on_change()
 
-        session.errands.add(request, receive)
+        session.errands.add(request, receive, is_lasting=isinstance(request, ExportPainting))
         if not session.backend.failure:
             session.errands.advance(session.backend)
         live.wake()

@@ -1,4 +1,4 @@
-"""The text of Copy Diagnostics. It is pasted in public, so it holds no key, password or user name."""
+"""The text of Copy Diagnostics. It is pasted in public, so it holds no key, password, user name or backend's host."""
 
 import platform
 import re
@@ -16,8 +16,10 @@ from ..core.advice import ONE_RELEASE, advice_for
 from ..live import session
 
 LOG_LINES = 30
+CHECK_THERE = "To check it, run `hairlight doctor` there."
 # Keys are never read for this text; these catch what a log may quote.
 ADDRESS_SECRETS = re.compile(r"(?<=://)[^/\s]*(?=@)|(?<=\?)[^\s`)]*=[^\s`)]*")
+HOST = re.compile(r"(?<=tcp://)(?!127\.0\.0\.1:)(\[[^\]\s]*\]|[\w.-]+)")
 Z85 = r"[0-9a-zA-Z.\-:+=^!/*?&<>()\[\]{}@%$#]"
 KEY = re.compile(f"(?<!{Z85}){Z85}{{40}}(?!{Z85})")
 
@@ -26,6 +28,13 @@ def unchecked(cause: str, log: Sequence[str] = ()) -> dict[str, Any]:
     """In the form of the doctor's report, for when the doctor did not run."""
     check = {"name": "Backend", "state": "problem", "found": cause, "advice": advice_for("\n".join([*log, cause]))}
     return {"version": __version__, "checks": [check]}
+
+
+def elsewhere() -> dict[str, Any]:
+    """The same, for a user whose only backend is on another computer."""
+    check = {"name": "Backend", "state": "ok", "found": "It runs on another computer.", "advice": CHECK_THERE}
+    welcome = session.backend.welcome
+    return {"version": welcome.version if welcome else __version__, "checks": [check]}
 
 
 def mismatch(version: str) -> str:
@@ -43,6 +52,8 @@ def troubles(report: dict[str, Any]) -> list[str]:
 def describe(report: dict[str, Any], install_error: str) -> str:
     settings, environment, backend = preferences.current(), preferences.own_environment(), session.backend
     installed = environment.installed()
+    condition = "" if preferences.is_remote_only() else environment.condition(bpy.app.version).value or "Ready."
+    status = backend.status.replace(repr(settings.remote.address), "***")  # a mistyped one is quoted
     facts = {
         "Add-on": __version__,
         "Blender": f"{bpy.app.version_string}, Python {platform.python_version()}, {platform.platform()}",
@@ -52,10 +63,10 @@ def describe(report: dict[str, Any], install_error: str) -> str:
         "Program": settings.executable,
         "Device": settings.device,
         "Weights": settings.weights,
-        "Installed backend": environment.condition(bpy.app.version).value or "Ready.",
+        "Installed backend": condition,
         "Its build": installed and f"{installed.payload}, Python {installed.python}, for {installed.gpu or 'no'} GPU",
         "Installation": install_error,
-        "Backend": backend.status + " It is on another computer." * remote.is_used(),
+        "Backend": status + " It is on another computer." * remote.is_used(),
         "Version": mismatch(report["version"]),
     }
     lines = [f"{name}: {value}" for name, value in facts.items() if value]
@@ -70,6 +81,7 @@ def describe(report: dict[str, Any], install_error: str) -> str:
 
 def redacted(text: str) -> str:
     text = ADDRESS_SECRETS.sub("***", KEY.sub("***", text))
+    text = HOST.sub("***", text)
     if (home := Path.home()) != home.parent:
         text = text.replace(str(home), "~").replace(repr(str(home))[1:-1], "~")
     return text

@@ -53,7 +53,8 @@ class Tasks:
             command = [preferences.backend_program(), "doctor", "--json", "--device", preferences.current().device]
             self._start(command, "Checking", lambda ended: self._end_check(ended, then_copy))
         except HairlightError as error:
-            self._conclude(diagnostics.unchecked(str(error)), then_copy)
+            report = diagnostics.elsewhere() if preferences.is_remote_only() else diagnostics.unchecked(str(error))
+            self._conclude(report, then_copy)
 
     def advance(self) -> bool:
         """Returns whether anything is still under way."""
