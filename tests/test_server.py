@@ -1,6 +1,7 @@
 import json
 import socket
 import subprocess
+import time
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -99,8 +100,10 @@ def test_a_client_with_a_long_queue_does_not_hold_up_another(server, client):
         for _ in range(400):
             greedy.send(REQUEST)
         greedy.send(Hello())
-        answered = 0
+        answered, deadline = 0, time.monotonic() + 300
         while not answered:
+            assert time.monotonic() < deadline
+            time.sleep(0.001)
             answered += len(list(greedy.replies()))
         client.call(REQUEST)
         assert answered + len(list(greedy.replies())) < 200

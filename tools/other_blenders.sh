@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 declare -A pythons=([4.2.23]=3.11 [5.2.3]=3.13)
-core=(tests/test_{capture,addon,install,tooltips}.py)
+core=(tests/test_{capture,drawing,addon,install,tooltips}.py)
 
 for bpy in "${!pythons[@]}"; do
   folder=build/bpy-$bpy
