@@ -2,7 +2,7 @@
 
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from subprocess import TimeoutExpired
 from typing import Any
@@ -63,11 +63,18 @@ def _reported() -> Iterator[None]:
                 region.tag_redraw()
 
 
-def _timer() -> float:
+def lasting(timer: Callable[[], float]) -> Callable[[], float]:
     """Blender would drop a timer that raises."""
-    with _reported():
-        return tick()
-    return IDLE_INTERVAL
+
+    def guarded() -> float:
+        with _reported():
+            return timer()
+        return IDLE_INTERVAL
+
+    return guarded
+
+
+_timer = lasting(tick)
 
 
 def wake() -> None:

@@ -7,6 +7,7 @@ import bpy
 from ..core.errors import HairlightError
 from ..core.sketch import Sketch
 from ..images import find_image
+from ..live import lasting
 from .easel import Easel
 from .stored import brush, store_sketch
 from .tools import Tool, tool_of
@@ -76,6 +77,9 @@ def watch() -> float:
     return INTERVAL
 
 
+_timer = lasting(watch)
+
+
 def _suggest_color(photo: bpy.types.Image, blank: Sketch) -> None:
     """The person's own hair color, until the artist chooses one."""
     if not photo.hairlight_sketch.is_property_set("color"):
@@ -104,11 +108,11 @@ def store_as_step(uid: int, sketch: Sketch, message: str) -> None:
 
 
 def register() -> None:
-    bpy.app.timers.register(watch, persistent=True)
+    bpy.app.timers.register(_timer, persistent=True)
 
 
 def unregister() -> None:
-    if bpy.app.timers.is_registered(watch):
-        bpy.app.timers.unregister(watch)
+    if bpy.app.timers.is_registered(_timer):
+        bpy.app.timers.unregister(_timer)
     easels.clear()
     _resting.clear()
