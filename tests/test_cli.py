@@ -226,5 +226,5 @@ def test_the_wheel_renders_outside_the_checkout(groom, tmp_path):
 def test_the_zip_has_the_packages_version_and_its_wheels(addon_zip):
     with zipfile.ZipFile(addon_zip) as archive:
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
-        assert manifest["version"] == __version__ and len(manifest["wheels"]) == 6
+        assert manifest["version"] == __version__ and len(manifest["wheels"]) == 2
         assert {wheel.removeprefix("./") for wheel in manifest["wheels"]} <= set(archive.namelist())
