@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -134,3 +135,10 @@ def test_each_variant_paints_the_beard_again_in_its_own_way(bearded):
         assert painted[mask].mean(0) == pytest.approx(truth[mask].mean(0), abs=30)
     with pytest.raises(HairlightError, match="empty"):
         trials.repaint(CPU, bearded * np.uint8([1, 1, 1, 0, 0]), "full")
+
+
+def test_strokes_alone_give_strands(bearded):
+    truth, painted, mask = trials.repaint(CPU, bearded, "wash and weave off")
+    inside = cv2.erode(mask.astype(np.uint8), np.ones((5, 5))) > 0
+    theirs, ours = (np.abs(cv2.Laplacian(picture[..., 1], cv2.CV_32F))[inside].mean() for picture in (truth, painted))
+    assert ours > 0.5 * theirs, (ours, theirs)
