@@ -147,7 +147,7 @@ def test_messages_refuse_what_is_out_of_bounds():
     request = Grow(TRIANGLE, "scalp", "wavy")
     header, vertices, triangles = pack(1, request)
     assert unpack([header, vertices, triangles]) == (1, request)
-    assert isinstance(unpack([header, vertices, triangles + 1])[1], Failure)
+    assert isinstance(unpack([header, vertices, (TRIANGLE.triangles + 1).tobytes()])[1], Failure)
     greedy = header.replace(b'"density": 1.0', b'"density": 1000')
     assert unpack([greedy, vertices, triangles])[1] == Failure("The density must be from 0.05 to 3, not 1000.")
     with pytest.raises(HairlightError, match="skin tone"):

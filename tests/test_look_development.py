@@ -57,7 +57,7 @@ def test_a_marked_region_gives_the_look_where_no_hair_was_found(artist, addon, t
     photo, replies = source.refused_photo, []
     assert source.photo is None and photo.name == "flag.png"
     artist.session.errands.add(
-        addon.core.protocol.FindHair(photo.name, addon.images.photo_bytes(photo)), replies.append
+        addon.core.photo_messages.FindHair(photo.name, addon.images.photo_bytes(photo)), replies.append
     )
     artist.until(lambda: replies)
     canvas = addon.region_canvas.RegionCanvas(replies[0].photo, replies[0].region, None)

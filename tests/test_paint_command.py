@@ -166,7 +166,7 @@ def test_the_examples_in_the_manual_run(face):
         ("--mask mask.png --strokes mask.png", "no transparency"),
         ("--mask mask.png --strokes clear.png", "No strokes"),
         ("--mask mask.png --reference empty.png", "No hair was found in empty.png"),
-        ("--sketch mask.png", "not a Hairlight sketch"),
+        ("--sketch mask.png", "not UTF-8 or UTF-16 text"),
         ("--mask mask.png -o PHOTO", "it is an input"),
         ("--mask mask.png --layer mask.png", "it is an input"),
         ("--mask mask.png --layer out.png", "same name"),

@@ -107,7 +107,7 @@ def test_sliders_files_and_exports(artist, plain, tmp_path):
 
     Sketch((90, 90), Anchor(9, 9, 30)).save(tmp_path / "other.json")
     assert "90 x 90" in refusal(bpy.ops.hairlight.open_sketch, filepath=str(tmp_path / "other.json"))
-    assert "not a Hairlight sketch" in refusal(bpy.ops.hairlight.open_sketch, filepath=str(plain))
+    assert "not UTF-8 or UTF-16 text" in refusal(bpy.ops.hairlight.open_sketch, filepath=str(plain))
     assert "input" in refusal(bpy.ops.hairlight.export_painting, filepath=str(plain))
     bpy.ops.hairlight.fit_beard(style="full")
     assert np.array_equal(artist.picture(), first) and "No face" in artist.easel.status

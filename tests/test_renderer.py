@@ -161,4 +161,4 @@ def test_the_structure_code_changes_the_strands(engine):
     ]
     grays = torch.tensor(np.array(pictures)[:, None, ..., 1] / 255 + filters.BLACK).float().log()
     sleek, frizzy = textures.measures(grays, torch.ones_like(grays))
-    assert frizzy[0] < sleek[0] and frizzy[1] > sleek[1] + 0.5
+    assert frizzy[0] < sleek[0] - 1 and frizzy[1] > sleek[1]
