@@ -18,6 +18,7 @@ fi
 mount --bind "$root" "$root" # the window tests make a namespace of their own, for which / must be a mount
 mount --rbind /dev "$root/dev"
 mount --rbind /proc "$root/proc"
+ln -sfn /proc/mounts "$root/etc/mtab" # as a boot or a container runtime does; bpy complains without it
 
 # Of this machine, only pip's settings go in, with the files that they name.
 settings=(HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive)
