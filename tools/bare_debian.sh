@@ -20,9 +20,9 @@ mount --rbind /dev "$root/dev"
 mount --rbind /proc "$root/proc"
 ln -sfn /proc/mounts "$root/etc/mtab" # as a boot or a container runtime does; bpy complains without it
 
-# Of this machine, only pip's settings go in, with the files that they name.
+# Of this machine, only the settings for downloads go in, with the files that they name.
 settings=(HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive)
-for name in ${!PIP_@}; do
+for name in ${!PIP_@} ${!HF_HUB_@} ${SSL_CERT_FILE:+SSL_CERT_FILE}; do
   value=${!name}
   if [[ $value = /* && -e $value ]]; then
     mkdir -p "$root/host$(dirname "$value")"
