@@ -24,6 +24,7 @@ BATCH = 12  # always filled: another shape may round differently
 # Of the networks' detail, and of the draft's own. The networks draw softer than a photo, so most of the draft's stays.
 SHARE, GIVEN_UP = 0.6, 0.28
 LEAST_HAIR = 0.1  # of a tile that is worth refining
+GRAYISH = 0.1  # the spread of sRGB channels under which hair is nearly gray
 LARGEST = 0.2  # of a change, in log units
 _RISE = ramp(np.minimum(np.arange(TILE), np.arange(TILE)[::-1]) + 0.5, 0.5, 2 * MARGIN - 0.5).astype(np.float32)
 _FADE = np.outer(_RISE, _RISE)  # those of overlapping tiles add up to 1
@@ -63,6 +64,9 @@ class Refinement:
         near = filters.blur(cover, 2.0, "replicate")
         painted = self.painter.redraw(draft, cover, noise, self.color)[self.stages - 1]
         change = SHARE * torch.log(painted + BLACK) - GIVEN_UP * torch.log(draft + BLACK)
+        # Gray hair, as in a black-and-white photo, must gain no hue.
+        colorful = (draft.amax(1, keepdim=True) - draft.amin(1, keepdim=True)).div_(GRAYISH).clamp_(max=1)
+        change = change.mean(1, keepdim=True).lerp(change, colorful)
         # Broad changes would shift the color, and those to lone hairs leave pale specks.
         change = (change - filters.blur(change, 3.0, "replicate")).clamp(-LARGEST, LARGEST) * (2 * near - 0.5).clamp(
             0, 1

@@ -24,7 +24,7 @@ from .networks import LATENT, LIGHT_CELLS, Networks
 from .settings import LATTICE, Settings, pack
 
 KEPT_LOOKS = 16
-STRANDS = 0.8  # of the lighting stage's detail; all of it looks scratched
+STRANDS = 0.65  # of the lighting stage's detail; all of it looks scratched, and flickers
 HUE_SHARE = 0.5  # of the photo's changes in hue from place to place: the rest came from its own shape and light
 SOFTNESS = 0.5  # pixels: no lens draws an edge as sharp as a box filter does, and what is sharper flickers
 
