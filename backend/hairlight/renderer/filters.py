@@ -67,7 +67,7 @@ def masked_blur(x: Tensor, mask: Tensor, sigma: float, share: Tensor | None = No
         variance = share.view(-1, 1, 1).square().mul_(sigma**2).sub_(spent).clamp_(min=0.1)
         # Weights too small for a normal float would make the products slow.
         band = F.threshold((_distances(math.ceil(2.5 * sigma), x.device) / variance).softmax(2), 1e-6, 0)
-    total, weight = _banded(reduced(torch.cat([x * mask, mask], 1), step), band, "constant").split(1, 1)
+    total, weight = _banded(torch.cat([reduced(x * mask, step), reduced(mask, step)], 1), band, "constant").split(1, 1)
     mean = total / (weight + 1e-4)
     return F.interpolate(mean, scale_factor=step, mode="bilinear") if step > 1 else mean
 

@@ -68,6 +68,7 @@ class UNet(nn.Module):
         self.enc = nn.ModuleList(Block(width) for width in (widths[-1:] if is_slim else widths))
         self.down = nn.ModuleList(Conv(fine, coarse, 4, 2, 1) for fine, coarse in pairwise(widths))
         self.up = nn.ModuleList(Conv(coarse, fine, 1) for fine, coarse in pairwise(widths))
+        self.enlarge = nn.Upsample(scale_factor=2, mode="bilinear")
         self.dec = nn.ModuleList(Block(width) for width in widths[:-1])
         self.head = Conv(widths[0], outputs * fold**2, 1 if is_slim else 3, padding=0 if is_slim else 1)
         for conv in (self.stem, *self.down):
@@ -81,7 +82,7 @@ class UNet(nn.Module):
             x = down(skips[-1])
         x = self.enc[-1](x, style)
         for block, up in zip(reversed(self.dec), reversed(self.up), strict=True):
-            x = block(F.interpolate(up(x), scale_factor=2, mode="bilinear").add_(skips.pop()), style)
+            x = block(self.enlarge(up(x)).add_(skips.pop()), style)
         x = self.head(x).contiguous()
         return (F.pixel_shuffle(x, self.fold) if self.fold > 1 else x).float()
 
