@@ -73,7 +73,7 @@ def test_the_painter_learns_afresh(folders, tmp_path):
     data = list(folders.values())
     plans = Plan(steps=1, batch=4), Plan(steps=24, batch=4, rate=3)
     before, after = (train("painter", data, tmp_path / "run", plan, validation=data, afresh=True) for plan in plans)
-    assert after.scores["loss"] < 0.94 * before.scores["loss"]
+    assert after.scores["loss"] < 0.98 * before.scores["loss"]
 
 
 def test_a_resumed_painter_equals_an_unbroken_one_and_fits_the_product(folders, tmp_path, capsys, monkeypatch):

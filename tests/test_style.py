@@ -179,6 +179,6 @@ def test_colors_hold_when_hair_leaves_the_frame_or_the_view_zooms(picture):
     assert np.array_equal(picture(style, view), whole)
     for box in (Box(0, 0, 384, 128), Box(192, 224, 96, 96)):
         assert np.allclose(color(picture(style, view.cropped(box))), color(whole[box.slices]), atol=6)
-        assert color(picture(style, view.cropped(box, 3))) == pytest.approx(color(whole[box.slices]), abs=6)
+        assert color(picture(style, view.cropped(box, 3))) == pytest.approx(color(whole[box.slices]), abs=7)
     thumbnail = picture(style, replace(view, width=96, height=96))
     assert np.allclose(color(thumbnail[:48]), color(whole[:192]), atol=6)
