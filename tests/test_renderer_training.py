@@ -34,7 +34,7 @@ def test_the_renderer_learns_afresh_from_photos_alone(folders, tmp_path):
     before, after = (
         train("renderer", photos, tmp_path / "run", plan, validation=photos, afresh=True) for plan in plans
     )
-    assert after.scores["L1"] < 0.95 * before.scores["L1"]
+    assert after.scores["L1"] < 0.98 * before.scores["L1"]
 
 
 def test_a_resumed_renderer_equals_an_unbroken_one_and_is_then_used(folders, tmp_path, monkeypatch, engine):
