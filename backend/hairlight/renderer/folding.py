@@ -20,8 +20,6 @@ class FusedConv(nn.Module):
         self.weight, self.bias = weight.contiguous(memory_format=torch.channels_last), bias
         self.layout, self.leaky = ([padding] * 2, [stride] * 2, [1, 1], 1), leaky
         self.is_onednn = weight.is_cpu and torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
-        if self.is_onednn:  # or else each call would rearrange it
-            self.weight = torch.ops.mkldnn._reorder_convolution_weight(self.weight, *self.layout)
 
     def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         x = x.contiguous(memory_format=torch.channels_last)
