@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from portraits import portrait
 from scipy.linalg import sqrtm
 
+from hairlight.core.look import RIM
 from hairlight.evaluation.inception import Inception
 from hairlight.evaluation.likeness import Likeness
 from hairlight.evaluation.patches import PATCH, PATCHES, Sampling
 from hairlight.evaluation.realism import compare, frechet
 from hairlight.evaluation.report import Report, Score
 from hairlight.evaluation.shading import shading_correlation, strand_change
-from hairlight.segmenter.swatch import RIM
 
 CPU = torch.device("cpu")
 

@@ -6,7 +6,7 @@ import bpy
 
 from .. import finals, preferences
 from ..core.amounts import disk_space
-from ..core.errors import HairlightError
+from ..datasets.operators import Button
 from ..datasets.work import work
 from .environment import PAYLOAD, Condition, Plan
 from .tasks import tasks, wanted_plan
@@ -29,7 +29,7 @@ def _hindrance() -> str:
     return "Wait for the render or the dataset, which uses the backend" if work.job or finals.is_rendering() else ""
 
 
-class _Button(bpy.types.Operator):
+class _Button(Button):
     @classmethod
     def hindrance(cls) -> str:
         return _hindrance()
@@ -38,14 +38,6 @@ class _Button(bpy.types.Operator):
     def poll(cls, _context: bpy.types.Context) -> bool:
         cls.poll_message_set(hindrance := cls.hindrance())
         return not hindrance
-
-    def execute(self, _context: bpy.types.Context) -> set[str]:
-        try:
-            self.act()
-        except HairlightError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
 
 
 class InstallBackend(_Button):
@@ -67,7 +59,7 @@ class InstallBackend(_Button):
             self, event, title="Reinstall the backend?", message=cost(plan), confirm_text="Reinstall"
         )
 
-    def act(self) -> None:
+    def act(self, _context: bpy.types.Context) -> None:
         if plan := wanted_plan():
             tasks.install(plan)
 
@@ -81,7 +73,7 @@ class CancelInstall(_Button):
     def hindrance(cls) -> str:
         return "" if tasks.is_installing else "Nothing is being installed"
 
-    def act(self) -> None:
+    def act(self, _context: bpy.types.Context) -> None:
         assert tasks.command
         tasks.command.cancel()
 
@@ -98,7 +90,7 @@ class RemoveBackend(_Button):
     def invoke(self, context: bpy.types.Context, event: Any) -> set[str]:
         return context.window_manager.invoke_confirm(self, event, title="Remove the backend?", confirm_text="Remove")
 
-    def act(self) -> None:
+    def act(self, _context: bpy.types.Context) -> None:
         tasks.remove()
 
 
@@ -111,7 +103,7 @@ class CopyDiagnostics(_Button):
     def hindrance(cls) -> str:
         return _hindrance() if tasks.command else ""
 
-    def act(self) -> None:
+    def act(self, _context: bpy.types.Context) -> None:
         tasks.check(then_copy=True)
 
 

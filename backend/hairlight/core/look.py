@@ -24,6 +24,7 @@ LUMA = (0.299, 0.587, 0.114)
 # The networks know hair of this size: the standard deviation of its pixels' positions, in pixels.
 SWATCH_SPREAD = 100.0
 SWATCH_SIDE = 768
+RIM = 3  # pixels at the edge of the hair, which are mixed with what lies behind it
 BUILT_IN = Path(__file__).with_name("looks")
 DEFAULT = "chestnut"
 

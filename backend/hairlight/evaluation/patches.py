@@ -10,9 +10,9 @@ from PIL import Image
 from scipy import ndimage
 
 from ..core.frame import Pixels
-from ..core.look import SWATCH_SPREAD
+from ..core.look import RIM, SWATCH_SPREAD
 from ..core.view import Box
-from ..segmenter.swatch import RIM, make_swatch, spread_of
+from ..segmenter.swatch import make_swatch, spread_of
 from ..training.examples import Example
 
 Mask = NDArray[np.bool_]

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from ..core.frame import Pixels
-from ..core.look import BLACK, LUMA
+from ..core.look import BLACK, LUMA, RIM
 from ..core.strands import Floats
-from ..segmenter.swatch import RIM
 from .patches import Mask
 
 HEAD_SIGMA, STRAND_SIGMA = 24, 3  # pixels

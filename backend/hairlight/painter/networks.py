@@ -112,8 +112,7 @@ class Painter:
     def redraw(self, draft: Tensor, cover: Tensor, noise: Tensor, color: Color) -> list[Tensor]:
         """Turns drafts over a photo into photographs of hair: a picture for each stage."""
         draft, cover = draft.to(self.device), cover.to(self.device)
-        ridge_dtype = torch.float32 if self.dtype == torch.float16 else self.dtype
-        return self._paint(Guides.of_draft(draft, cover, self._plane(color), ridge_dtype), noise, color)
+        return self._paint(Guides.of_draft(draft, cover, self._plane(color), self.dtype), noise, color)
 
     @torch.inference_mode()
     def from_strokes(self, photo: Tensor, mask: Tensor, strokes: Tensor, noise: Tensor, color: Color) -> list[Tensor]:

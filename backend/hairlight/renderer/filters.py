@@ -107,8 +107,9 @@ def _kernels(device: torch.device, dtype: torch.dtype) -> list[Tensor]:
 
 def ridges(g: Tensor, mask: Tensor, dtype: torch.dtype = torch.float32) -> tuple[Tensor, Tensor]:
     """The response of the strongest of 8 rotated DoG filters, picked by a soft maximum; and, at half the size, each
-    filter's share. `dtype` needs float32's range.
+    filter's share.
     """
+    dtype = torch.float32 if dtype == torch.float16 else dtype  # the soft maximum needs float32's range
     bank, pool, spread, total, to_pixels, of_pixels, _ = _kernels(g.device, dtype)
     detail = F.pixel_unshuffle((g - masked_blur(g, mask, 4.0)) * mask, 2)
     response = F.conv2d(detail.to(dtype, memory_format=torch.channels_last), bank, padding=2)

@@ -65,8 +65,7 @@ class Renderer:
         numbers, bounds = pack(frame, without_broad_light(codes) if is_scene_lit else codes)
         given = {name: getattr(frame, name) for name in ("pixels", "overview", "dye", "light_color")}
         images = {name: image for name, image in given.items() if image is not None}
-        wide = torch.float32 if self.dtype == torch.float16 else self.dtype
-        work = _Work(self.fold(codes, guided), tuple(images), bounds, stage, guided, is_scene_lit, wide)
+        work = _Work(self.fold(codes, guided), tuple(images), bounds, stage, guided, is_scene_lit, self.dtype)
         return self._launch(work, numbers, list(images.values()))
 
     def release(self) -> None:

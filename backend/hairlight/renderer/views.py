@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.frame import COVERAGE, Pixels
-from ..core.look import SWATCH_SPREAD
+from ..core.look import RIM, SWATCH_SPREAD
 from ..training.examples import Example, draw
 
 CANVAS = 448
 MOST_SHIFT = 16  # of the second crop of a frame
-RIM = 3  # pixels at the edge of the hair, which are mixed with what lies behind it
 DYED = 0.12  # the share of photos that get a color which few have
 
 

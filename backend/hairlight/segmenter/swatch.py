@@ -6,9 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..core.look import SWATCH_SIDE, SWATCH_SPREAD
-
-RIM = 3  # pixels at the edge of the hair, which are mixed with what lies behind it
+from ..core.look import RIM, SWATCH_SIDE, SWATCH_SPREAD
 
 
 def spread_of(mask: Image.Image) -> float:
